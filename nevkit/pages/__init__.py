@@ -1,0 +1,1 @@
+"""Web pages: parsing them, and reading them as a System One model sees them."""

@@ -1,0 +1,1 @@
+"""Getting bytes safely: downloads, folders and zips, and files as people save them."""

@@ -1,0 +1,43 @@
+"""Writing a file whole or not at all, and never over somebody else's."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from nevkit.errors import BenchError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose content takes the place of `path` once the block ends well."""
+    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BenchError:
+        raise
+    except OSError as error:
+        raise BenchError(
+            f"{path}: cannot be written ({error.strerror or error}). "
+            "Free some space or choose another place."
+        ) from None
+
+
+def check_replaceable(path: Path, is_ours: Callable[[Path], bool], what: str) -> None:
+    """Refuse an output path that holds anything but an earlier `what` of ours."""
+    try:
+        if not path.exists() or (path.is_file() and (not path.stat().st_size or is_ours(path))):
+            return
+    except (OSError, BenchError):
+        pass
+    raise BenchError(f"{path} exists and is not {what}. Choose another name, or remove it.")

@@ -1,0 +1,100 @@
+"""Plain HTTP downloads into the cache."""
+
+import os
+import sys
+from pathlib import Path
+from typing import IO
+from urllib.parse import urlsplit
+
+from nevkit.errors import UnreachableError, warn
+from nevkit.jsontext import digest
+from nevkit.sources.atomic import writing
+from nevkit.sources.cache import cache_folder
+from nevkit.sources.text import MAX_UNPACKED, too_large
+
+TIMEOUT = 8
+WITHOUT_NETWORK = (
+    "Pass a local copy as data_dir (--data), or try the made-up demo data with "
+    "data_dir=nev_bench.DEMO (--demo)."
+)
+
+
+class AbsentError(UnreachableError):
+    """The server says that there is no such file."""
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def shown(url: str) -> str:
+    """The address without the parts that may hold a secret."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def is_offline() -> bool:
+    switches = ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE")
+    if any(os.environ.get(name, "").upper() in {"1", "ON", "YES", "TRUE"} for name in switches):
+        return True
+    return bool(getattr(sys.modules.get("huggingface_hub.constants"), "HF_HUB_OFFLINE", False))
+
+
+def cached_path(url: str) -> Path:
+    return cache_folder() / "downloads" / digest(url)[:32]
+
+
+def download(url: str, *, pinned: bool) -> Path:
+    """The cached copy of `url`. Only a `pinned` address is trusted not to change."""
+    path = cached_path(url)
+    if path.exists() and (pinned or is_offline()):
+        return path
+    try:
+        _fetch(url, path)
+    except UnreachableError as error:
+        if isinstance(error, AbsentError) or not path.exists():
+            raise
+        warn(f"{shown(url)} cannot be reached; using the copy downloaded earlier.")
+    return path
+
+
+def _fetch(url: str, path: Path) -> None:
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    def failure(cause: object) -> str:
+        return f"Cannot download {shown(url)} ({cause}). {WITHOUT_NETWORK}"
+
+    if is_offline():
+        raise UnreachableError(failure("offline mode is on, and it is not in the cache"))
+    with writing(path) as stream:
+        try:
+            with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
+                length = response.length
+                size = _copy(response, stream, length, url)
+        except urllib.error.HTTPError as error:
+            error.close()
+            kind = AbsentError if error.code == 404 else UnreachableError
+            raise kind(failure(f"HTTP {error.code}")) from None
+        except http.client.InvalidURL:
+            raise UnreachableError(failure("not a valid address")) from None
+        except (OSError, http.client.HTTPException) as error:
+            raise UnreachableError(failure(getattr(error, "reason", error))) from None
+        if length is not None and size < length:
+            raise UnreachableError(failure(f"cut off after {size:,} of {length:,} bytes"))
+
+
+def _copy(response: IO[bytes], stream: IO[bytes], length: int | None, url: str) -> int:
+    from tqdm.auto import tqdm
+
+    name = urlsplit(url).path.rpartition("/")[2]
+    size = 0
+    with tqdm(desc=name, total=length, unit="B", unit_scale=True, leave=False) as progress:
+        while chunk := response.read(2**16):
+            size += len(chunk)
+            if max(size, length or 0) > MAX_UNPACKED:
+                raise too_large(shown(url), MAX_UNPACKED)
+            stream.write(chunk)
+            progress.update(len(chunk))
+    return size

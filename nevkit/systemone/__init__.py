@@ -1,0 +1,1 @@
+"""System One: typed questions, their answers, and how both are graded."""

@@ -1,0 +1,1 @@
+"""Servers and made-up data that tests share."""
