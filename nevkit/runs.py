@@ -23,7 +23,16 @@ class Run:
     lines: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
     """By row id, one per repeat: what else its line held (`error`, `latency_ms`,
     `input_tokens`, `output_tokens`, `finish_reason`)."""
+    places: Mapping[str, str] = field(default_factory=dict)
+    """By row id, where in the file it stands."""
     warnings: Sequence[str] = ()
     """What the reader mended, ignored or found lost."""
     upstream: Any = None
     """What a room's reader keeps of an upstream file for its own writer."""
+
+
+def is_absent(value: object) -> bool:
+    """None, NaN or pandas' NA: the ways of saying that there is no prediction."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"

@@ -1,0 +1,1 @@
+"""nev-bench: its held-out steps, and the Mind2Web steps that it lists."""

@@ -1,0 +1,54 @@
+"""Files of a dataset on the Hugging Face Hub, through `huggingface_hub` and its cache."""
+
+from collections.abc import Sequence
+
+from nevkit.errors import UnreachableError
+from nevkit.sources.download import TIMEOUT, WITHOUT_NETWORK, is_offline
+
+
+def snapshot(
+    repo: str, patterns: Sequence[str], revision: str | None, token: str | bool | None
+) -> str:
+    """The local folder that holds the repository's files that match `patterns`."""
+    from huggingface_hub import HfApi, snapshot_download
+
+    def fetch(*, cached_only: bool) -> str:
+        return snapshot_download(
+            repo,
+            repo_type="dataset",
+            revision=revision,
+            token=token,
+            allow_patterns=list(patterns),
+            etag_timeout=TIMEOUT,
+            local_files_only=cached_only,
+        )
+
+    cause = "offline mode is on, and it is not in the cache"
+    # The client's errors differ between its versions and HTTP libraries, and share no base.
+    try:
+        if not is_offline():
+            # `snapshot_download` would wait for ever on a network that drops packets.
+            HfApi(token=token).dataset_info(repo, revision=revision, timeout=TIMEOUT)
+            return fetch(cached_only=False)
+    except Exception as error:
+        cause = explain(error)
+    try:
+        return fetch(cached_only=True)
+    except Exception:
+        raise unreachable(repo, cause) from None
+
+
+def unreachable(repo: str, cause: str) -> UnreachableError:
+    return UnreachableError(f"Cannot download {repo} from the Hub ({cause}). {WITHOUT_NETWORK}")
+
+
+def explain(error: BaseException) -> str:
+    """A failed Hub call in a few words, with the mend where there is one."""
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status in (401, 403):
+        return f"HTTP {status}: it is private or gated; accept its terms and set HF_TOKEN"
+    if status == 404:
+        return "HTTP 404: no such repository, revision or file"
+    if status:
+        return f"HTTP {status}"
+    return f"{type(error).__name__}: {str(error).partition(chr(10))[0][:120]}"

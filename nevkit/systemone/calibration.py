@@ -1,0 +1,117 @@
+"""Kev's calibration figures. Confidence is the largest probability, never the answer's field."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from nevkit.task import Figures
+from nevkit.verdicts import Graded, Verdict, rate
+
+FLOOR = 1e-9
+# As `numpy.linspace(0, 1, 11)` gives them: 0.3, 0.6 and 0.7 are one bit too high.
+EDGES = (*(step * 0.1 for step in range(10)), math.inf)
+
+
+class Bin(NamedTuple):
+    low: float
+    n: int
+    confidence: float
+    accuracy: float
+
+
+class Cutoff(NamedTuple):
+    """What is accepted when a model may act at this confidence and above."""
+
+    confidence: float
+    accepted: int
+    wrong: int
+
+
+class Confidences:
+    """The confidences of the right and of the wrong answers, each in ascending order."""
+
+    def __init__(self, observed: Sequence[Graded]) -> None:
+        self.n = len(observed)
+        self.right = sorted([q.confidence or 0.0 for q in observed if q.top_correct])
+        self.wrong = sorted([q.confidence or 0.0 for q in observed if not q.top_correct])
+
+    def bins(self) -> list[Bin]:
+        """The non-empty ones of ten equal bins, closed below."""
+        bins = []
+        for low, high in pairwise(EDGES):
+            right, wrong = (
+                values[bisect_left(values, low) : bisect_left(values, high)]
+                for values in (self.right, self.wrong)
+            )
+            if n := len(right) + len(wrong):
+                bins.append(Bin(low, n, math.fsum(right + wrong) / n, len(right) / n))
+        return bins
+
+    def ece(self) -> float | None:
+        return rate(math.fsum(b.n * abs(b.accuracy - b.confidence) for b in self.bins()), self.n)
+
+    def at(self, confidence: float) -> Cutoff:
+        wrong = len(self.wrong) - bisect_left(self.wrong, confidence)
+        right = len(self.right) - bisect_left(self.right, confidence)
+        return Cutoff(confidence, right + wrong, wrong)
+
+    def curve(self) -> list[tuple[float, int, int]]:
+        """The fields of a `Cutoff` at each distinct confidence, from the highest down."""
+        ordered = sorted(self.right + self.wrong, reverse=True)
+        accepted = dict(zip(ordered, range(1, self.n + 1), strict=True))
+        # Counting the wrong ones down is one pass, where `at` would search for each cut-off.
+        pending, wrong, curve = [-1.0, *self.wrong], 0, []
+        for confidence, count in accepted.items():
+            while pending[-1] >= confidence:
+                pending.pop()
+                wrong += 1
+            curve.append((confidence, count, wrong))
+        return curve
+
+
+def lowest_cutoff(curve: Sequence[tuple[float, int, int]], error: float) -> Cutoff | None:
+    """The cut-off that accepts the most with an error rate of at most `error`."""
+    return next((Cutoff(*point) for point in reversed(curve) if point[2] / point[1] <= error), None)
+
+
+def aurc(curve: Sequence[tuple[float, int, int]]) -> float | None:
+    area, before = 0.0, 0
+    for _, accepted, wrong in curve:
+        area += (accepted - before) * wrong / accepted
+        before = accepted
+    return rate(area, before)
+
+
+def observations(verdicts: Iterable[Verdict]) -> list[Graded]:
+    """The questions that calibration is measured on: with probabilities, and a real choice."""
+    return [
+        question
+        for verdict in verdicts
+        for question in verdict.questions
+        if question.confidence is not None and question.n_options > len(question.accept)
+    ]
+
+
+def calibration_figures(observed: Sequence[Graded]) -> Figures:
+    confidences = Confidences(observed)
+    n, curve, sure = confidences.n, confidences.curve(), confidences.at(0.9)
+    p_labels = [question.p_label for question in observed]
+    total_confidence = math.fsum(confidences.right + confidences.wrong)
+    figures: Figures = {
+        "ece": confidences.ece(),
+        "brier": rate(math.fsum([question.brier for question in observed]), n),
+        "nll": rate(0.0 - math.fsum([math.log(p if p > FLOOR else FLOOR) for p in p_labels]), n),
+        "aurc": aurc(curve),
+        "argmax_accuracy": rate(len(confidences.right), n),
+        "mean_conf": rate(total_confidence, n),
+        "confidence_bias": rate(total_confidence - len(confidences.right), n),
+        "coverage_at_0_9": rate(sure.accepted, n),
+        "accuracy_at_0_9": rate(sure.accepted - sure.wrong, sure.accepted),
+        "confident_error_rate": rate(sure.wrong, n),
+    }
+    for percent in (5, 1):
+        cutoff = lowest_cutoff(curve, percent / 100)
+        figures[f"coverage_at_{percent}pct_error"] = rate(cutoff.accepted if cutoff else 0, n)
+    return figures | {"n_calibrated": n, "n_zero_probability": p_labels.count(0.0)}

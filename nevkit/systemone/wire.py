@@ -1,0 +1,34 @@
+"""Writing answers in System One's wire format."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+GRADED_TYPES = ("noul", "choice", "score")
+
+
+def options_of(question: Mapping[str, Any]) -> list[str]:
+    """A request's question's options, in order. None for a type that has none."""
+    if question["type"] == "noul":
+        return ["false", "true"]
+    if question["type"] == "choice":
+        return list(question["criteria"])
+    if question["type"] == "score":
+        return [str(level) for level in range(len(question["criteria"]))]
+    return []
+
+
+def wire_answer(question: Mapping[str, Any], probabilities: Sequence[float]) -> dict[str, Any]:
+    """The answer to a request's question, from probabilities in the order of `options_of`."""
+    if question["type"] == "noul":
+        return {"type": "noul", "noul": probabilities[1]}
+    options, top, n = options_of(question), max(probabilities), len(probabilities)
+    answer: dict[str, Any] = {"type": question["type"]}
+    if question["type"] == "choice":
+        answer["choice"] = options[list(probabilities).index(top)]
+    else:
+        mean = sum(level * p for level, p in enumerate(probabilities))
+        answer["score"] = min(mean, float(n - 1))
+        answer["legend"] = dict(zip(options, question["criteria"], strict=True))
+    answer["probabilities"] = dict(zip(options, probabilities, strict=True))
+    answer["confidence"] = min(max((n * top - 1) / (n - 1), 0.0), 1.0) if n > 1 else 1.0
+    return answer
