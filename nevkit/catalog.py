@@ -41,7 +41,7 @@ def demo_folder(name: str) -> str:
 
 def where(task: Task, keywords: Mapping[str, Any]) -> Where:
     """Check a user's dataset keywords against a task. None means not given."""
-    given = {
+    given: dict[str, Any] = {
         name: os.path.expanduser(value) if isinstance(value, str | os.PathLike) else value
         for name, value in keywords.items()
         if value is not None

@@ -60,7 +60,7 @@ def judge_step(reference: Reference, prediction: Any) -> StepVerdict:
         counts["steps_fully_right"] = _RIGHT if step_right else _WRONG
         if answered:
             counts["steps_fully_right_answered"] = counts["steps_fully_right"]
-    id = reference["id"]
+    id: str = reference["id"]
     return StepVerdict(
         id, reference.get("cluster", id), answered, problem, counts, questions,
         step_right, has_target, stray, repeated,

@@ -1,0 +1,5 @@
+import sys
+
+from nevkit.cli.main import main
+
+sys.exit(main())

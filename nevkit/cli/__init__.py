@@ -1,0 +1,1 @@
+"""The `nev-bench` command. Each command is a module with `add_arguments` and `run`."""

@@ -1,0 +1,84 @@
+"""The entry point: picks the command, and turns errors and warnings into messages."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from nevkit import __version__
+from nevkit.errors import BenchError, BenchWarning, say
+
+COMMANDS = {
+    "demo": "try all three benchmarks end to end, offline, on made-up data",
+    "score": "score a predictions file, or upstream's own submission or report",
+    "run": "ask a model, save its answers as they come, and score them",
+    "compare": "say whether one run is better than another",
+    "calibrate": "fit a temperature, and find the confidence at which a model may act alone",
+    "audit": "check the benchmark itself for flaws",
+    "leaderboard": "set runs beside the published results",
+    "report": "write one self-contained HTML page of scores and mistakes",
+    "export": "write labelled training records",
+    "submit": "write a leaderboard submission and its entry",
+    "build": "write a dataset folder that is ready for the Hub",
+    "push": "upload a built dataset or a metric to the Hub",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = _parser(argv[0] if argv else None).parse_args(argv)
+    with warnings.catch_warnings():
+        _show_warnings_plainly()
+        try:
+            status: int = args.run(args)
+            sys.stdout.flush()
+        except BenchError as error:
+            say(f"error: {error}")
+            return 2
+        except KeyboardInterrupt:
+            say("interrupted")
+            return 130
+        except BrokenPipeError:
+            # The reader has gone, as with `| head`. Python would complain again when it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+    return status
+
+
+def _parser(given: str | None) -> argparse.ArgumentParser:
+    """Only the given command is imported, so that none pays for another's libraries."""
+    parser = argparse.ArgumentParser(
+        prog="nev-bench",
+        description="Official scores, with intervals, on nev-bench, web4-bench and WCI.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"nev-bench {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == given:
+            module = importlib.import_module(f"nevkit.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _show_warnings_plainly() -> None:
+    original, seen = warnings.showwarning, set()
+
+    def show(
+        message: Warning | str, category: type[Warning], *rest: object, **more: object
+    ) -> None:
+        if not issubclass(category, BenchWarning):
+            original(message, category, *rest, **more)  # type: ignore[arg-type]
+        elif str(message) not in seen:
+            seen.add(str(message))
+            say(f"warning: {message}")
+
+    warnings.showwarning = show
+    warnings.simplefilter("always", BenchWarning)

@@ -1,0 +1,1 @@
+"""Reading predictions, from files and objects, and joining them to their rows."""

@@ -1,0 +1,51 @@
+"""Opening a predictions file, whatever its format: by what it holds, not by its name."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from nevkit.errors import BenchError
+from nevkit.predictions.lines import Line, gather
+from nevkit.rows import Row
+from nevkit.runs import Run
+from nevkit.sources.jsonfiles import read_objects
+from nevkit.sources.text import read_lines, unreadable
+from nevkit.task import Benchmark
+
+_HEAD = 20
+
+
+def read_runs(
+    path: Path, benchmark: Benchmark, rows: Callable[[str, str], Sequence[Row]]
+) -> list[Run]:
+    """One run, or one per model of an upstream report."""
+    name = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
+    if _is_parquet(path):
+        from nevkit.predictions.tables import parquet_lines
+
+        return [gather(parquet_lines(path), name, str(path))]
+    head = [line for _, line in islice(read_lines(path, str(path)), _HEAD)]
+    if head and benchmark.is_upstream_file(head):
+        return benchmark.read_upstream(path, rows)
+    return [gather(_text_lines(path, head), name, str(path))]
+
+
+def _text_lines(path: Path, head: Sequence[str]) -> Iterator[Line]:
+    if head and not head[0].startswith(("{", "[")):
+        from nevkit.predictions.tables import csv_lines, find_delimiter
+
+        if delimiter := find_delimiter([line for line in head if not line.startswith(("{", "["))]):
+            return csv_lines(path, delimiter)
+        if path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+            raise BenchError(f"{path}: no header. Start it with the line `id,prediction`.")
+    return read_objects(path, str(path))
+
+
+def _is_parquet(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            if not stream.seekable():
+                raise BenchError(f"{path}: a pipe cannot be read twice. Save it to a file first.")
+            return stream.read(4) == b"PAR1"
+    except OSError as error:
+        raise unreadable(str(path), error) from None

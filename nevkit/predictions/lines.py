@@ -1,0 +1,125 @@
+"""Gathering the lines of a predictions file, or a table's rows, into a run."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nevkit.errors import BenchError, quoted, some
+from nevkit.runs import PREDICTIONS_FORMAT, Run, is_absent
+
+MAX_REPEATS = 100
+PREDICTION_KEYS = ("prediction", "answers", "response")
+DETAIL_KEYS = ("error", "latency_ms", "input_tokens", "output_tokens", "finish_reason", "model")
+
+Line = tuple[str, Mapping[str, Any]]
+"""A line's place and its content."""
+
+
+def gather(lines: Iterable[Line], name: str, place: str) -> Run:
+    meta: Mapping[str, Any] | None = None
+    kept: dict[str, dict[int, Line]] = {}
+    for at, line in lines:
+        # pandas gives every line every key, so a null says nothing about the kind of line.
+        if is_absent(line.get("id")) and not is_absent(line.get("meta")):
+            meta = _meta(line["meta"], meta, at)
+            continue
+        id, repeat = _id(line, at), _repeat(line, at)
+        repeats = kept.setdefault(id, {})
+        if repeat in repeats and not _failed(repeats[repeat][1]):
+            raise BenchError(
+                f"{at}: the id {quoted(id, 120)} is already answered at {repeats[repeat][0]}. "
+                "Keep one of the two, or number them with `repeat`."
+            )
+        repeats[repeat] = (at, line)
+    if not kept:
+        raise BenchError(
+            f'{place}: there is no prediction in it. Add {{"id": …, "prediction": …}}.'
+        )
+
+    meta = meta or {}
+    n_repeats = 1 + max(max(repeats) for repeats in kept.values())
+    if type(meta.get("repeats")) is int:
+        n_repeats = max(n_repeats, min(meta["repeats"], MAX_REPEATS))
+    predictions, details = {}, {}
+    for id, repeats in kept.items():
+        found = [repeats[repeat][1] if repeat in repeats else {} for repeat in range(n_repeats)]
+        answers = [_prediction(line) for line in found]
+        predictions[id] = answers if n_repeats > 1 else answers[0]
+        details[id] = [{k: line[k] for k in DETAIL_KEYS if _has(line, k)} for line in found]
+    model = meta.get("model") or meta.get("engine")
+    return Run(
+        model if isinstance(model, str) else name,
+        place,
+        predictions,
+        meta,
+        lines=details,
+        places={id: next(iter(repeats.values()))[0] for id, repeats in kept.items()},
+    )
+
+
+def troubles(run: Run, ids: Iterable[str]) -> list[str]:
+    """Warnings about the scored rows whose requests failed or whose replies were cut off."""
+    lines = [(id, line) for id in ids for line in run.lines.get(id, ())]
+    found = []
+    if failed := [id for id, line in lines if "error" in line]:
+        found.append(
+            f"{len(failed):,} requests failed or were refused, and count as unanswered: "
+            f"{some(failed)}."
+        )
+    if cut := [id for id, line in lines if line.get("finish_reason") == "length"]:
+        found.append(f"{len(cut):,} replies were cut off by the token limit: {some(cut)}.")
+    return found
+
+
+def _has(line: Mapping[str, Any], key: str) -> bool:
+    return not is_absent(line.get(key))
+
+
+def _prediction(line: Mapping[str, Any]) -> Any:
+    return next((line[key] for key in PREDICTION_KEYS if _has(line, key)), None)
+
+
+def _failed(line: Mapping[str, Any]) -> bool:
+    return _has(line, "error") and _prediction(line) is None
+
+
+def _meta(meta: object, earlier: Mapping[str, Any] | None, at: str) -> Mapping[str, Any]:
+    if not isinstance(meta, dict):
+        raise BenchError(f"{at}: `meta` is not an object. Make it one, or remove the line.")
+    if earlier is not None and earlier != meta:
+        raise BenchError(
+            f"{at}: a second meta line, unlike the first. Keep each run in a file of its own."
+        )
+    if meta.get("format", PREDICTIONS_FORMAT) != PREDICTIONS_FORMAT:
+        raise BenchError(
+            f"{at}: the file has format {quoted(meta['format'])}, and this version reads format "
+            f"{PREDICTIONS_FORMAT}. Upgrade nev-bench."
+        )
+    return meta
+
+
+def _id(line: Mapping[str, Any], at: str) -> str:
+    id = line.get("id")
+    if isinstance(id, float) and id.is_integer():
+        id = int(id)
+    if isinstance(id, bool) or not isinstance(id, str | int) or id == "":
+        raise BenchError(
+            f'{at}: no `id`. Each line is {{"id": …, "prediction": …}}, with the id of its row. '
+            "From pandas, write to_json(orient='records', lines=True)."
+        )
+    if not any(key in line for key in (*PREDICTION_KEYS, "error")):
+        raise BenchError(
+            f"{at}: no `prediction` (or `answers`, or `response`). Add it, as null if the row "
+            "is unanswered."
+        )
+    return str(id)
+
+
+def _repeat(line: Mapping[str, Any], at: str) -> int:
+    repeat = line["repeat"] if _has(line, "repeat") else 0
+    if (
+        isinstance(repeat, bool)
+        or not isinstance(repeat, int | float)
+        or repeat not in range(MAX_REPEATS)
+    ):
+        raise BenchError(f"{at}: `repeat` is {quoted(repeat)}. Number repeats 0, 1, 2.")
+    return int(repeat)

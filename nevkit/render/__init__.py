@@ -1,0 +1,1 @@
+"""Showing results and views, as plain text, HTML, Markdown or CSV."""

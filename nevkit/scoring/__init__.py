@@ -1,0 +1,1 @@
+"""From predictions to a result: verdicts first, summary second."""

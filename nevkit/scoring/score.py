@@ -1,0 +1,178 @@
+"""Scoring predictions in any form that users have them in."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nevkit.errors import BenchError, quoted, some
+from nevkit.predictions.files import read_runs
+from nevkit.predictions.join import check_ids, locate
+from nevkit.predictions.lines import gather, troubles
+from nevkit.rows import Reference, Row
+from nevkit.runs import Run
+from nevkit.scoring.judging import collector_paused, score_pairs, task_for
+from nevkit.scoring.result import Result
+from nevkit.scoring.sheet import Sheet, by_columns, is_table, listed
+from nevkit.selection import SELECTION_KEYWORDS, Selection
+from nevkit.statistics.resampling import add_resampled
+from nevkit.task import Options
+
+_SHARED = ("by", "flat", "per_row", "resample", "model")
+
+
+def score(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> Result:
+    """The score of one model. `model=` picks it from a report that holds several."""
+    results = score_all(benchmark, predictions, ds, **keywords)
+    if len(results) > 1:
+        names = some((result.name for result in results), 8)
+        raise BenchError(f"{predictions} holds several models: {names}. Pick one with model=.")
+    return results[0]
+
+
+def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> list[Result]:
+    """A result for each model in `predictions`. A result passes through as it is.
+
+    The keywords choose rows (`SELECTION_KEYWORDS`), shape the result, or are the task's options.
+    """
+    if isinstance(predictions, Result):
+        return [predictions]
+    selection = Selection.of(benchmark, keywords)
+    options = {k: v for k, v in keywords.items() if k not in (*SELECTION_KEYWORDS, *_SHARED)}
+    chosen = [name for name in SELECTION_KEYWORDS if keywords.get(name) is not None]
+    if ds is not None and chosen:
+        raise BenchError(f"Both a dataset and `{chosen[0]}` choose the rows. Pass only one.")
+    with collector_paused():
+        results = _score(selection, predictions, ds, options, keywords, bool(chosen))
+    for result in results:
+        if result.task.benchmark != selection.benchmark.name and (
+            result.task.rule != selection.task.rule
+        ):
+            raise BenchError(
+                f"These are rows of {result.task.benchmark}. Score them with its own module."
+            )
+        if keywords.get("resample"):
+            add_resampled(result)
+        result.shape(flat_=bool(keywords.get("flat")), per_row=bool(keywords.get("per_row")))
+    return results
+
+
+def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> Result:
+    """Score a run on the rows that it answers, loading them."""
+    selection = locate(run, asked)
+    rows = selection.rows()
+    references = [row.reference for row in rows]
+    known = {row.id for row in selection.all_rows()}
+    if asked.split is not None and selection.task.run_splits and run.predictions.keys() - known:
+        known |= {row.id for row in replace(selection, split=None).all_rows()}
+    return _joined(run, references, known, options, by_columns(by, None), lambda: rows)
+
+
+def _score(
+    selection: Selection,
+    predictions: Any,
+    ds: Any,
+    options: Options,
+    keywords: Mapping[str, Any],
+    chosen: bool,
+) -> list[Result]:
+    by = keywords.get("by")
+    if ds is None and not chosen and is_table(predictions):
+        own = Sheet(predictions)
+        if own.has("reference"):
+            return [_in_order(own.predictions(), own, options, by)]
+    sheet = None if ds is None else Sheet(ds)
+
+    def rows(config: str, split: str) -> Sequence[Row]:
+        if sheet is None:
+            return selection.part(config, split)
+        return [Row({}, reference) for reference in sheet.references if reference["split"] == split]
+
+    runs = _runs(predictions, selection, rows)
+    if runs is None:
+        if sheet is None:
+            raise BenchError(
+                "A list of predictions goes by position, so it needs its dataset: "
+                "score(predictions, ds)."
+            )
+        return [_in_order(listed(predictions, "predictions"), sheet, options, by)]
+    runs = _picked(runs, keywords.get("model"))
+    if sheet is None:
+        return [score_run(run, selection, options, by) for run in runs]
+    known = {reference["id"] for reference in sheet.references}
+    columns = by_columns(by, sheet)
+    return [_joined(run, sheet.references, known, options, columns, sheet.rows) for run in runs]
+
+
+def _runs(
+    predictions: Any, selection: Selection, rows: Callable[[str, str], Sequence[Row]]
+) -> list[Run] | None:
+    """None for predictions that carry no ids."""
+    if isinstance(predictions, Run):
+        return [predictions]
+    if isinstance(predictions, str | os.PathLike):
+        return read_runs(Path(predictions).expanduser(), selection.benchmark, rows)
+    if is_table(predictions):
+        return [gather(Sheet(predictions).lines(), "predictions", "the table")]
+    if getattr(getattr(predictions, "index", None), "name", None) == "id":
+        predictions = dict(_unique(predictions.items()))
+    if isinstance(predictions, Mapping):
+        if any(map(is_table, predictions.values())):
+            raise BenchError('These are several splits. Score one of them, such as ds["test"].')
+        return [Run("predictions", "the mapping", {str(id): p for id, p in predictions.items()})]
+    return None
+
+
+def _unique(pairs: Iterable[tuple[Any, Any]]) -> Iterable[tuple[Any, Any]]:
+    lines = ((f"row {n}", {"id": id, "prediction": p}) for n, (id, p) in enumerate(pairs, 1))
+    return gather(lines, "predictions", "the series").predictions.items()
+
+
+def _picked(runs: list[Run], model: str | None) -> list[Run]:
+    if model is None:
+        return runs
+    names = [(run.name.lower(), str(run.meta.get("model")).lower()) for run in runs]
+    if picked := [run for run, known in zip(runs, names, strict=True) if model.lower() in known]:
+        return picked
+    raise BenchError(
+        f"{runs[0].place} has no model {quoted(model)}. Choose from: "
+        f"{some((run.name for run in runs), 8)}."
+    )
+
+
+def _in_order(predictions: Sequence[Any], sheet: Sheet, options: Options, by: Any) -> Result:
+    references = sheet.references
+    task = task_for(references)
+    columns = by_columns(by, sheet)
+    return score_pairs(task, references, predictions, options, by=columns, rows=sheet.rows)
+
+
+def _joined(
+    run: Run,
+    references: Sequence[Reference],
+    known: Collection[str],
+    options: Options,
+    by: Mapping[str, Sequence[Any] | None],
+    rows: Callable[[], Sequence[Row]],
+) -> Result:
+    task = task_for(references)
+    ids = [reference["id"] for reference in references]
+    warnings = [*run.warnings, *check_ids(run, references, known), *troubles(run, ids)]
+    if absent := [id for id in ids if id not in run.predictions]:
+        warnings.append(
+            f"{run.place} has no prediction for {len(absent):,} of {len(ids):,} rows, which count "
+            f"as wrong: {some(absent)}. To score a part, choose it with --sample or --ids."
+        )
+    stated = run.meta.get("source")
+    if isinstance(stated, list) and not any(ref["source"] in stated for ref in references):
+        warnings.append(f"{run.place} answers another version of the data than this one.")
+    if run.meta.get("protocol") not in (None, references[0]["protocol"]):
+        warnings.append(
+            f"{run.place} answers the prompts of protocol {quoted(run.meta['protocol'])}, but is "
+            f"scored as {quoted(references[0]['protocol'])}. To re-judge it, use --scoring."
+        )
+    predictions = [run.predictions.get(id) for id in ids]
+    return score_pairs(
+        task, references, predictions, options, by=by, run=run, rows=rows, warnings=warnings
+    )

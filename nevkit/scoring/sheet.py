@@ -1,0 +1,99 @@
+"""A user's dataset or DataFrame, read by column and without importing its library."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from nevkit import jsontext
+from nevkit.errors import BenchError, some
+from nevkit.predictions.lines import PREDICTION_KEYS, Line
+from nevkit.rows import Reference, Row, read_reference
+
+
+def is_table(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return False
+    return hasattr(value, "column_names") or hasattr(value, "columns")
+
+
+def listed(values: Any, what: str) -> list[Any]:
+    """A column, an array, a Series or any other iterable as a list."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise BenchError(
+            f"`{what}` is a {type(values).__name__}. Pass a list with one item for each row."
+        )
+    if is_table(values):
+        raise BenchError(f"`{what}` is a whole table. Pass its column, as in ds[{what[:-1]!r}].")
+    for method in ("to_pylist", "to_list"):
+        if hasattr(values, method):
+            return list(getattr(values, method)())
+    # Slicing a dataset's column is fifty times faster than iterating over it.
+    return list(values[:] if isinstance(values, Sequence) and hasattr(values, "source") else values)
+
+
+class Sheet:
+    def __init__(self, table: Any) -> None:
+        if isinstance(table, Mapping) and any(map(is_table, table.values())):
+            raise BenchError(
+                f"The dataset has several splits ({some(table)}). Pass one, as in "
+                f"ds[{list(table)[-1]!r}]."
+            )
+        if hasattr(table, "with_format"):
+            table = table.with_format(None)
+        if not isinstance(table, Mapping) and not (is_table(table) and hasattr(table, "__len__")):
+            table = _by_column(listed(table if not is_table(table) else iter(table), "ds"))
+        self._table = table
+        names = table if isinstance(table, Mapping) else getattr(table, "column_names", None)
+        self._names = list(table.columns if names is None else names)
+
+    def has(self, name: str) -> bool:
+        return name in self._names
+
+    def column(self, name: str) -> list[Any]:
+        if not self.has(name):
+            raise BenchError(f"The dataset has no `{name}` column; it has {some(self._names, 20)}.")
+        return listed(self._table[name], name)
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return list(map(read_reference, self.column("reference")))
+
+    def predictions(self) -> list[Any]:
+        return self.column(next(filter(self.has, PREDICTION_KEYS), "prediction"))
+
+    def rows(self) -> list[Row]:
+        requests = map(jsontext.loads, self.column("request"))
+        return list(map(Row, requests, self.references))
+
+    def lines(self) -> Iterator[Line]:
+        from nevkit.predictions.tables import column_lines
+
+        table = self._table
+        if not self.has("id") and "id" in getattr(getattr(table, "index", None), "names", ()):
+            return Sheet(table.reset_index()).lines()
+        return column_lines(self._names, self.column, "the table")
+
+
+def by_columns(by: Any, sheet: Sheet | None) -> dict[str, Sequence[Any] | None]:
+    """`by=` as names with values; None stands for a column that the references carry.
+
+    It may be a column's name, a tuple of names, one value for each row, or a mapping of those.
+    """
+    if by is None:
+        return {}
+    if isinstance(by, Mapping):
+        return {str(name): listed(values, "by") for name, values in by.items()}
+    if isinstance(by, str | tuple):
+        names = (by,) if isinstance(by, str) else by
+        return {name: sheet.column(name) if sheet and sheet.has(name) else None for name in names}
+    name = getattr(by, "column_name", None) or getattr(by, "name", None) or "group"
+    values = listed(by, "by")
+    if sheet and all(isinstance(value, str) and sheet.has(value) for value in values):
+        return by_columns(tuple(values), sheet)
+    return {str(name): values}
+
+
+def _by_column(rows: Sequence[Any]) -> dict[str, list[Any]]:
+    if not rows or not all(isinstance(row, Mapping) for row in rows):
+        raise BenchError("`ds` is not a dataset. Pass what `load` or `load_dataset` returned.")
+    return {name: [row.get(name) for row in rows] for name in rows[0]}

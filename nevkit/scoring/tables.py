@@ -1,0 +1,71 @@
+"""A score's figures as tables to read."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nevkit.render.numbers import interval, number, percent
+from nevkit.scoring.signature import Signature
+from nevkit.task import Figures, Task
+from nevkit.verdicts import Verdict, pooled
+from nevkit.views import Part, Table, Text
+
+# More lines than this are printed only for a breakdown that was asked for.
+_MAX_GROUPS = 12
+
+
+def score_parts(
+    task: Task,
+    figures: Figures,
+    verdicts: Sequence[Verdict],
+    signature: Signature,
+    asked: Sequence[str],
+    name: str | None,
+) -> list[Part]:
+    parts: list[Part] = [headline_table(task, figures, verdicts, title(signature, name))]
+    for key, groups in figures.items():
+        column = key.removeprefix("by_")
+        if key != column and (column in asked or 1 < len(groups) <= _MAX_GROUPS):
+            parts.append(breakdown_table(task, column, groups))
+    counts = (
+        f"{figures['n_rows']:,} rows, {figures['n_unanswered']:,} unanswered, "
+        f"{figures['n_invalid']:,} invalid"
+    )
+    return [*parts, Text("", f"{counts}\n{signature}")]
+
+
+def title(signature: Signature, name: str | None = None) -> str:
+    about = [signature.config, signature.split, signature.protocol]
+    if signature.data != "official":
+        about.append(f"{signature.data} data")
+    heading = f"{signature.benchmark} ({', '.join(filter(None, about))})"
+    return f"{heading}: {name}" if name else heading
+
+
+def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], title: str) -> Table:
+    lines = []
+    for name in task.headline:
+        if figures.get(name) is not None:
+            size = f"{pooled(verdicts, name)[1]:,}"
+            lines.append((name, percent(figures[name]), interval(figures[f"{name}_ci"]), size))
+    for name in task.shown:
+        if figures.get(name) is not None:
+            lines.append(
+                (name, number(figures[name]), interval(figures.get(f"{name}_ci"), False), "")
+            )
+    return Table(title, ("figure", "value", "95% interval", "of"), lines)
+
+
+def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, Any]]) -> Table:
+    rates = [
+        name for name in task.headline if any(g.get(name) is not None for g in groups.values())
+    ]
+    if not rates:
+        rates = list(task.shown[:1])
+    lines = []
+    for group, figures in groups.items():
+        cells = [
+            (percent if name in task.headline else number)(figures.get(name)) for name in rates[:4]
+        ]
+        first = interval(figures.get(f"{rates[0]}_ci"))
+        lines.append((group, f"{figures['n_rows']:,}", cells[0], first, *cells[1:]))
+    return Table("", (column, "rows", rates[0], "95% interval", *rates[1:4]), lines)
