@@ -13,7 +13,8 @@ from nevkit.rows import Row
 from nevkit.task import Benchmark, Source, Task, Where
 
 Ids = str | os.PathLike[str] | Iterable[str]
-SELECTION_KEYWORDS = ("config", "split", "sample", "ids", *catalog.DATASET_KEYWORDS)
+_ROW_KEYWORDS = ("config", "split", "sample", "ids")
+SELECTION_KEYWORDS = (*_ROW_KEYWORDS, *catalog.DATASET_KEYWORDS)
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,9 @@ class Selection:
     def of(cls, benchmark: str, given: Mapping[str, Any]) -> "Selection":
         """From those of a function's or a command's keywords that choose rows."""
         keywords = {name: given.get(name) for name in catalog.DATASET_KEYWORDS}
-        return cls(
-            catalog.benchmark(benchmark),
-            *(given.get(name) for name in SELECTION_KEYWORDS[:4]),
-            keywords={name: value for name, value in keywords.items() if value is not None},
-        )
+        rows: dict[str, Any] = {name: given.get(name) for name in _ROW_KEYWORDS}
+        stated = {name: value for name, value in keywords.items() if value is not None}
+        return cls(catalog.benchmark(benchmark), keywords=stated, **rows)
 
     @property
     def task(self) -> Task:

@@ -16,6 +16,7 @@ from nevkit.systemone.records import (
     record_digests,
     record_ids,
     record_row,
+    source_digest,
 )
 from nevkit.systemone.steps import StepTask
 from nevkit.task import Source, Standing, Where
@@ -44,7 +45,7 @@ class HeldoutTask(StepTask):
         columns = columns_of(record for found in records.values() for record in found)
 
         def rows(split: str) -> Iterator[Row]:
-            source = jsontext.digest(*sorted(digests[split]))[:16]
+            source = source_digest(digests[split])
             origin = Origin(
                 self.benchmark, self.config, split, source, data[split], len(ids[split])
             )

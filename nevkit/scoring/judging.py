@@ -29,8 +29,16 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def task_for(references: Sequence[Reference]) -> Task:
-    """The task that scores these rows; they must share one rule."""
+def check_lengths(predictions: Sequence[Any], references: Sequence[Any]) -> None:
+    if len(predictions) != len(references):
+        raise BenchError(
+            f"There are {len(predictions):,} predictions for {len(references):,} references. "
+            "Give one for each row, in order, with None for an unanswered row."
+        )
+
+
+def task_for(references: Sequence[Reference], benchmark: str) -> Task:
+    """The task that scores these rows. They must share a rule, and one that `benchmark` has."""
     if not references:
         raise BenchError("There are no rows to score. Pass at least one reference.")
     kinds = {(reference["benchmark"], reference["config"]): reference for reference in references}
@@ -38,6 +46,11 @@ def task_for(references: Sequence[Reference]) -> Task:
     if len({task.rule for task in tasks}) > 1:
         names = some(f"{task.benchmark} {task.config}" for task in tasks)
         raise BenchError(f"These rows are scored by different rules ({names}). Score them apart.")
+    if tasks[0].rule not in (task.rule for task in catalog.benchmark(benchmark).tasks.values()):
+        raise BenchError(
+            f"These are rows of {tasks[0].benchmark}, which {benchmark} does not score. Use "
+            f"{tasks[0].benchmark}'s own metric or module."
+        )
     if tasks[0].wire is None:
         raise BenchError(
             f"{tasks[0].benchmark} ({tasks[0].config}) is for browsing and has no score. "
@@ -58,11 +71,7 @@ def score_pairs(
     warnings: Sequence[str] = (),
 ) -> Result:
     """`by` gives each column's values, or None for a column that the references carry."""
-    if len(predictions) != len(references):
-        raise BenchError(
-            f"There are {len(predictions):,} predictions for {len(references):,} references. "
-            "Give one for each row, in order, with None for an unanswered row."
-        )
+    check_lengths(predictions, references)
     columns = _columns(task, references, by or {})
     predictions = [None if is_absent(prediction) else prediction for prediction in predictions]
     order = [reference["id"] for reference in references]

@@ -14,12 +14,12 @@ from nevkit.rows import Reference, Row
 from nevkit.runs import Run
 from nevkit.scoring.judging import collector_paused, score_pairs, task_for
 from nevkit.scoring.result import Result
-from nevkit.scoring.sheet import Sheet, by_columns, is_table, listed
+from nevkit.scoring.sheet import Sheet, by_columns, is_splits, is_table, listed
 from nevkit.selection import SELECTION_KEYWORDS, Selection
 from nevkit.statistics.resampling import add_resampled
-from nevkit.task import Options
+from nevkit.task import Options, Task
 
-_SHARED = ("by", "flat", "per_row", "resample", "model")
+SHAPING = ("by", "flat", "per_row", "resample")
 
 
 def score(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> Result:
@@ -39,23 +39,22 @@ def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any)
     if isinstance(predictions, Result):
         return [predictions]
     selection = Selection.of(benchmark, keywords)
-    options = {k: v for k, v in keywords.items() if k not in (*SELECTION_KEYWORDS, *_SHARED)}
+    options = {
+        k: v for k, v in keywords.items() if k not in (*SELECTION_KEYWORDS, *SHAPING, "model")
+    }
     chosen = [name for name in SELECTION_KEYWORDS if keywords.get(name) is not None]
     if ds is not None and chosen:
         raise BenchError(f"Both a dataset and `{chosen[0]}` choose the rows. Pass only one.")
     with collector_paused():
         results = _score(selection, predictions, ds, options, keywords, bool(chosen))
-    for result in results:
-        if result.task.benchmark != selection.benchmark.name and (
-            result.task.rule != selection.task.rule
-        ):
-            raise BenchError(
-                f"These are rows of {result.task.benchmark}. Score them with its own module."
-            )
-        if keywords.get("resample"):
-            add_resampled(result)
-        result.shape(flat_=bool(keywords.get("flat")), per_row=bool(keywords.get("per_row")))
-    return results
+    return [finished(result, keywords) for result in results]
+
+
+def finished(result: Result, keywords: Mapping[str, Any]) -> Result:
+    """Apply `resample`, `flat` and `per_row`."""
+    if keywords.get("resample"):
+        add_resampled(result)
+    return result.shape(flat_=bool(keywords.get("flat")), per_row=bool(keywords.get("per_row")))
 
 
 def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> Result:
@@ -66,7 +65,8 @@ def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> R
     known = {row.id for row in selection.all_rows()}
     if asked.split is not None and selection.task.run_splits and run.predictions.keys() - known:
         known |= {row.id for row in replace(selection, split=None).all_rows()}
-    return _joined(run, references, known, options, by_columns(by, None), lambda: rows)
+    task = task_for(references, selection.benchmark.name)
+    return _joined(task, run, references, known, options, by_columns(by, None), lambda: rows)
 
 
 def _score(
@@ -77,12 +77,12 @@ def _score(
     keywords: Mapping[str, Any],
     chosen: bool,
 ) -> list[Result]:
-    by = keywords.get("by")
-    if ds is None and not chosen and is_table(predictions):
+    by, model = keywords.get("by"), keywords.get("model")
+    sheet = None if ds is None else Sheet(ds)
+    if ds is None and not chosen and (is_table(predictions) or is_splits(predictions)):
         own = Sheet(predictions)
         if own.has("reference"):
-            return [_in_order(own.predictions(), own, options, by)]
-    sheet = None if ds is None else Sheet(ds)
+            predictions, sheet = own.predictions(), own
 
     def rows(config: str, split: str) -> Sequence[Row]:
         if sheet is None:
@@ -90,19 +90,23 @@ def _score(
         return [Row({}, reference) for reference in sheet.references if reference["split"] == split]
 
     runs = _runs(predictions, selection, rows)
-    if runs is None:
-        if sheet is None:
+    if sheet is None:
+        if runs is None:
             raise BenchError(
                 "A list of predictions goes by position, so it needs its dataset: "
                 "score(predictions, ds)."
             )
-        return [_in_order(listed(predictions, "predictions"), sheet, options, by)]
-    runs = _picked(runs, keywords.get("model"))
-    if sheet is None:
-        return [score_run(run, selection, options, by) for run in runs]
-    known = {reference["id"] for reference in sheet.references}
-    columns = by_columns(by, sheet)
-    return [_joined(run, sheet.references, known, options, columns, sheet.rows) for run in runs]
+        return [score_run(run, selection, options, by) for run in _picked(runs, model)]
+    references, columns = sheet.references, by_columns(by, sheet)
+    task = task_for(references, selection.benchmark.name)
+    if runs is None:
+        predictions = listed(predictions, "predictions")
+        return [score_pairs(task, references, predictions, options, by=columns, rows=sheet.rows)]
+    known = {reference["id"] for reference in references}
+    return [
+        _joined(task, run, references, known, options, columns, sheet.rows)
+        for run in _picked(runs, model)
+    ]
 
 
 def _runs(
@@ -113,13 +117,11 @@ def _runs(
         return [predictions]
     if isinstance(predictions, str | os.PathLike):
         return read_runs(Path(predictions).expanduser(), selection.benchmark, rows)
-    if is_table(predictions):
+    if is_table(predictions) or is_splits(predictions):
         return [gather(Sheet(predictions).lines(), "predictions", "the table")]
     if getattr(getattr(predictions, "index", None), "name", None) == "id":
         predictions = dict(_unique(predictions.items()))
     if isinstance(predictions, Mapping):
-        if any(map(is_table, predictions.values())):
-            raise BenchError('These are several splits. Score one of them, such as ds["test"].')
         return [Run("predictions", "the mapping", {str(id): p for id, p in predictions.items()})]
     return None
 
@@ -141,14 +143,8 @@ def _picked(runs: list[Run], model: str | None) -> list[Run]:
     )
 
 
-def _in_order(predictions: Sequence[Any], sheet: Sheet, options: Options, by: Any) -> Result:
-    references = sheet.references
-    task = task_for(references)
-    columns = by_columns(by, sheet)
-    return score_pairs(task, references, predictions, options, by=columns, rows=sheet.rows)
-
-
 def _joined(
+    task: Task,
     run: Run,
     references: Sequence[Reference],
     known: Collection[str],
@@ -156,7 +152,6 @@ def _joined(
     by: Mapping[str, Sequence[Any] | None],
     rows: Callable[[], Sequence[Row]],
 ) -> Result:
-    task = task_for(references)
     ids = [reference["id"] for reference in references]
     warnings = [*run.warnings, *check_ids(run, references, known), *troubles(run, ids)]
     if absent := [id for id in ids if id not in run.predictions]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from nevkit import jsontext
+from nevkit import catalog, jsontext
 from nevkit.errors import BenchError, some
 from nevkit.predictions.lines import PREDICTION_KEYS, Line
 from nevkit.rows import Reference, Row, read_reference
@@ -14,6 +14,11 @@ def is_table(value: object) -> bool:
     if isinstance(value, Mapping):
         return False
     return hasattr(value, "column_names") or hasattr(value, "columns")
+
+
+def is_splits(value: object) -> bool:
+    """Whether this is a `DatasetDict`, or a plain dict like one."""
+    return isinstance(value, Mapping) and is_table(next(iter(value.values()), None))
 
 
 def listed(values: Any, what: str) -> list[Any]:
@@ -33,11 +38,8 @@ def listed(values: Any, what: str) -> list[Any]:
 
 class Sheet:
     def __init__(self, table: Any) -> None:
-        if isinstance(table, Mapping) and any(map(is_table, table.values())):
-            raise BenchError(
-                f"The dataset has several splits ({some(table)}). Pass one, as in "
-                f"ds[{list(table)[-1]!r}]."
-            )
+        if is_splits(table):
+            table = _main_splits(table)
         if hasattr(table, "with_format"):
             table = table.with_format(None)
         if not isinstance(table, Mapping) and not (is_table(table) and hasattr(table, "__len__")):
@@ -97,3 +99,19 @@ def _by_column(rows: Sequence[Any]) -> dict[str, list[Any]]:
     if not rows or not all(isinstance(row, Mapping) for row in rows):
         raise BenchError("`ds` is not a dataset. Pass what `load` or `load_dataset` returned.")
     return {name: [row.get(name) for row in rows] for name in rows[0]}
+
+
+def _main_splits(splits: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The columns of the splits that a command would score by default."""
+    sheets = {name: Sheet(table) for name, table in splits.items()}
+    first = next(iter(sheets.values()))
+    entry = catalog.task_of(read_reference(first.column("reference")[0])).run_splits or ("test",)
+    main = [sheets[name] for name in entry if name in sheets] if len(sheets) > 1 else [first]
+    if not main:
+        raise BenchError(
+            f"The dataset has several splits ({some(splits)}). Pass one, as in "
+            f"ds[{next(iter(splits))!r}]."
+        )
+    return {
+        name: [value for sheet in main for value in sheet.column(name)] for name in main[0]._names
+    }

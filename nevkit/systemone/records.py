@@ -73,6 +73,11 @@ def record_digests(records: Iterable[Labelled]) -> list[str]:
     ]
 
 
+def source_digest(digests: Iterable[str]) -> str:
+    """Of a set of records, in whatever order."""
+    return jsontext.digest(*sorted(digests))[:16]
+
+
 def columns_of(records: Iterable[Labelled]) -> dict[str, type]:
     """The step's columns, then one for each `_meta` key whose values are all scalars."""
     found: dict[str, set[type]] = {}

@@ -1,0 +1,10 @@
+"""`evaluate.load("calibration_error")`. Install nev-bench first: this script is only its adapter."""
+
+import nevkit.hf.metric
+import nevkit.systemone.general
+
+
+class CalibrationError(nevkit.hf.metric.BenchmarkMetric):
+    """ECE, Brier score, NLL and AURC of System One answers, by Kev's definitions."""
+
+    TASK = nevkit.systemone.general.CalibrationError()

@@ -1,0 +1,9 @@
+"""`evaluate.load("web4-bench")`. Install nev-bench first: this script is only its adapter."""
+
+import nevkit.hf.metric
+
+
+class Web4Bench(nevkit.hf.metric.BenchmarkMetric):
+    """web4-bench's official score, and how much of it the engine itself earned."""
+
+    BENCHMARK = "web4-bench"

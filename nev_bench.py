@@ -1,0 +1,14 @@
+"""nev-bench in Python. Importing this makes `load_dataset` and `evaluate.load` know its name."""
+
+from nevkit import __version__
+from nevkit.errors import BenchError, BenchWarning
+from nevkit.hf.api import Api as _Api
+
+_api = _Api("nev-bench")
+
+DEMO = _api.demo
+load = _api.load
+score = _api.score
+show = _api.show
+
+__all__ = ["DEMO", "BenchError", "BenchWarning", "__version__", "load", "score", "show"]

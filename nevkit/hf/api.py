@@ -1,0 +1,50 @@
+"""The functions that `nev_bench`, `web4_bench` and `wci_bench` share."""
+
+from typing import Any
+
+from nevkit import catalog
+from nevkit.hf import names
+from nevkit.hf.load import load
+from nevkit.render.shown import View
+from nevkit.scoring.result import Result
+from nevkit.scoring.score import score
+from nevkit.selection import Ids
+from nevkit.show import show
+
+
+class Api:
+    """Its methods, bound to one benchmark, are that benchmark's module."""
+
+    def __init__(self, benchmark: str) -> None:
+        self.benchmark = benchmark
+        self.demo = catalog.demo_folder(benchmark)
+        names.register()
+
+    def load(
+        self,
+        config: str | None = None,
+        split: str | None = None,
+        *,
+        sample: int | None = None,
+        ids: Ids | None = None,
+        **dataset_keywords: Any,
+    ) -> Any:
+        """The benchmark as a `Dataset`, or as a `DatasetDict` when no split is given.
+
+        `sample` keeps N rows, always the same ones. `ids` keeps those of a list or a file.
+        The other keywords are `data_dir` and the benchmark's own, and those of `load_dataset`.
+        """
+        return load(self.benchmark, config, split, sample, ids, dataset_keywords)
+
+    def score(self, predictions: Any, ds: Any = None, *, by: Any = None, **keywords: Any) -> Result:
+        """Score predictions. The result reads like a dict and prints as a table.
+
+        `predictions` is what `predict` returned, a file, a DataFrame or an `{id: prediction}`
+        mapping, all joined on id, or a list in the order of `ds`. Without `ds`, the rows are
+        loaded, and the keywords of `load` choose them. The other keywords are the metric's.
+        """
+        return score(self.benchmark, predictions, ds, by=by, **keywords)
+
+    def show(self, row: Any, prediction: Any = None) -> View:
+        """A row as a person reads it, with the verdict on its prediction if there is one."""
+        return show(row, prediction)

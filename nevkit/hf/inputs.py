@@ -1,0 +1,101 @@
+"""A metric's inputs as the JSON text that `evaluate` stores, and back.
+
+Its own features coerce instead of checking: `"false"` becomes True, and 1e-12 becomes 0.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nevkit import catalog, jsontext
+from nevkit.errors import BenchError, quoted
+from nevkit.rows import Reference, is_reference, read_reference
+from nevkit.runs import is_absent
+from nevkit.scoring.judging import check_lengths
+from nevkit.scoring.sheet import listed
+from nevkit.systemone.general import references_of_records
+
+_UNREADABLE = "(a prediction that is not JSON)"
+
+
+def encode(predictions: Any, references: Any) -> tuple[list[str], list[str]]:
+    if predictions is None or references is None:
+        raise BenchError(
+            "A metric needs both `predictions` and `references`: one prediction for each row, and "
+            "the dataset's `reference` column."
+        )
+    predictions, references = listed(predictions, "predictions"), listed(references, "references")
+    if references and not _is_labelled(references[0]):
+        if predictions and _is_labelled(predictions[0]):
+            raise BenchError("`predictions` and `references` are swapped. Exchange them.")
+        raise _not_a_reference(references[0], 0)
+    check_lengths(predictions, references)
+    return list(map(_prediction_text, predictions)), list(map(_reference_text, references))
+
+
+def decode_predictions(texts: Sequence[str]) -> list[Any]:
+    return [_parsed(text, _UNREADABLE) for text in texts]
+
+
+def decode_references(texts: Sequence[str]) -> list[Reference]:
+    values = [_parsed(text, text) for text in texts]
+    if not is_reference(values[0]) and all(map(_is_record, values)):
+        task = catalog.benchmark(catalog.RECORDS).task()
+        return references_of_records(values, task.benchmark, task.config)
+    for position, value in enumerate(values):
+        if not is_reference(value):
+            raise _not_a_reference(value, position)
+    return list(map(read_reference, values))
+
+
+def _parsed(text: str, otherwise: Any) -> Any:
+    try:
+        return jsontext.loads(text)
+    except ValueError:
+        return otherwise
+
+
+def _is_record(value: object) -> bool:
+    questions = value.get("questions") if isinstance(value, dict) else None
+    return isinstance(questions, dict) and any(
+        isinstance(question, dict) and "label" in question for question in questions.values()
+    )
+
+
+def _is_labelled(value: Any) -> bool:
+    value = _parsed(value, None) if isinstance(value, str) else value
+    return is_reference(value) or _is_record(value)
+
+
+def _not_a_reference(value: object, position: int) -> BenchError:
+    what = f"a {type(value).__name__}" if isinstance(value, dict) else quoted(value, 24)
+    return BenchError(
+        f"references[{position}] is {what}, which is not a reference. Pass the dataset's "
+        "`reference` column, or a list of labelled records."
+    )
+
+
+def _reference_text(reference: Any) -> str:
+    if isinstance(reference, str):
+        # In JSON text, a lone surrogate and its escape mean the same.
+        return reference.encode(errors="backslashreplace").decode()
+    return _prediction_text(reference)
+
+
+def _prediction_text(prediction: Any) -> str:
+    try:
+        return jsontext.dumps(prediction)
+    except (TypeError, ValueError, RecursionError):
+        pass
+    try:
+        return jsontext.dumps(_plain(prediction))
+    except (TypeError, ValueError, RecursionError):
+        return jsontext.dumps(_UNREADABLE)
+
+
+def _plain(value: Any) -> Any:
+    """With NumPy keys, pandas' NA and other mappings made into what JSON can hold."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if not isinstance(value, float) and is_absent(value) else value

@@ -1,0 +1,73 @@
+"""Making the bare names work in `load_dataset` and `evaluate.load`.
+
+Neither library has a plugin interface, so their module factories are wrapped. Every other name
+reaches the original function untouched.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import datasets.inspect
+import datasets.load
+import evaluate.loading
+
+from nevkit import __version__, catalog
+
+METRICS = (
+    "steps_fully_right",
+    "kind_accuracy",
+    "calibration_error",
+    *(name.replace("-", "_") for name in catalog.ROOMS),
+)
+_MARK = "_nevkit_original"
+
+
+def builder_module(benchmark: str) -> str:
+    return f"nevkit.hf.builders.{catalog.ROOMS[benchmark]}"
+
+
+def metric_module(name: str) -> str:
+    return f"nevkit.hf.metrics.{name}.{name}"
+
+
+def _dataset(path: object, revision: object = None, *_: Any, **__: Any) -> Any:
+    if not isinstance(path, str) or path not in catalog.ROOMS:
+        return None
+    keywords = {"dataset_name": path} | ({} if revision is None else {"revision": str(revision)})
+    return datasets.load.DatasetModule(builder_module(path), __version__, keywords)
+
+
+def _metric(path: object, *_: Any, **__: Any) -> Any:
+    if not isinstance(path, str) or (name := path.replace("-", "_")) not in METRICS:
+        return None
+    return evaluate.loading.ImportableModule(metric_module(name), __version__)
+
+
+_FACTORIES: tuple[tuple[object, str, Callable[..., Any]], ...] = (
+    (datasets.load, "dataset_module_factory", _dataset),
+    (datasets.inspect, "dataset_module_factory", _dataset),
+    (evaluate.loading, "evaluation_module_factory", _metric),
+)
+
+
+def register() -> None:
+    """Calling it again changes nothing."""
+    for module, name, ours in _FACTORIES:
+        if not hasattr(factory := getattr(module, name), _MARK):
+            setattr(module, name, _wrapped(factory, ours))
+
+
+def unregister() -> None:
+    for module, name, _ in _FACTORIES:
+        factory = getattr(module, name)
+        setattr(module, name, getattr(factory, _MARK, factory))
+
+
+def _wrapped(original: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(original)
+    def factory(*args: Any, **kwargs: Any) -> Any:
+        return ours(*args, **kwargs) or original(*args, **kwargs)
+
+    setattr(factory, _MARK, original)
+    return factory
