@@ -238,3 +238,7 @@ class Benchmark:
     def write_upstream(self, results: Sequence["Result"]) -> object:
         """Upstream's own score object, for the results of one file."""
         raise BenchError(f"{self.name} has no upstream score format. Use --format json.")
+
+    def submit(self, result: "Result", out: Path, facts: Mapping[str, Any]) -> Sequence[Part]:
+        """Write upstream's submission and leaderboard entry, and say what they come to."""
+        raise BenchError(f"{self.name} has no leaderboard to submit to.")

@@ -1,4 +1,4 @@
-"""`evaluate.load("calibration_error")`. Install nev-bench first: this script is only its adapter."""
+"""`evaluate.load("calibration_error")`. An adapter: install nev-bench first."""
 
 import nevkit.hf.metric
 import nevkit.systemone.general

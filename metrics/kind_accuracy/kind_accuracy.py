@@ -1,4 +1,4 @@
-"""`evaluate.load("kind_accuracy")`. Install nev-bench first: this script is only its adapter."""
+"""`evaluate.load("kind_accuracy")`. An adapter: install nev-bench first."""
 
 import nevkit.hf.metric
 import nevkit.systemone.general

@@ -1,4 +1,4 @@
-"""`evaluate.load("steps_fully_right")`. Install nev-bench first: this script is only its adapter."""
+"""`evaluate.load("steps_fully_right")`. An adapter: install nev-bench first."""
 
 import nevkit.hf.metric
 import nevkit.systemone.general

@@ -1,4 +1,4 @@
-"""`evaluate.load("wci-bench")`. Install nev-bench first: this script is only its adapter."""
+"""`evaluate.load("wci-bench")`. An adapter: install nev-bench first."""
 
 import nevkit.hf.metric
 

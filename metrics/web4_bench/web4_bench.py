@@ -1,4 +1,4 @@
-"""`evaluate.load("web4-bench")`. Install nev-bench first: this script is only its adapter."""
+"""`evaluate.load("web4-bench")`. An adapter: install nev-bench first."""
 
 import nevkit.hf.metric
 
