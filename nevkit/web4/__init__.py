@@ -1,0 +1,1 @@
+"""web4-bench: an engine answers questions about a site, and the page built from them is scored."""

@@ -1,0 +1,90 @@
+"""What the reader of a web4 score must be told."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from nevkit.errors import some
+from nevkit.web4.judging import RULES_ENGINE, PageVerdict
+from nevkit.web4.page import RULE
+from nevkit.web4.source import SPLITS
+from nevkit.web4.summary import by_site, summarise_items
+from nevkit.web4.thresholds import MIN_OBSERVATIONS
+
+
+def cautions_of(verdicts: Sequence[PageVerdict], meta: Mapping[str, Any] | None) -> Iterator[str]:
+    if not verdicts:
+        return
+    yield from _of_the_rows(verdicts)
+    yield from _of_the_repeats(verdicts, meta or {})
+    if meta is not None and meta.get("engine") == RULES_ENGINE:
+        yield (
+            "The engine is named `rules`, so every page is the rules' own, whatever was answered. "
+            "Decision accuracy says nothing about the answers."
+        )
+        return
+    for split in SPLITS:
+        if its := [v for v in verdicts if v.sheet.reference["split"] == split]:
+            yield from _of_the_rules(its, meta, split)
+
+
+def _of_the_rows(verdicts: Sequence[PageVerdict]) -> Iterator[str]:
+    parts = [
+        f"{site}: {len(its):,} of {whole:,} items"
+        for site, its in by_site(verdicts).items()
+        if len(its) < (whole := its[0].sheet.reference["n_rows"])
+    ]
+    if parts:
+        yield (
+            f"Only part of a site was scored ({'; '.join(parts)}). Its thresholds were fitted on "
+            "that part, so the figures cannot be compared with those of the whole site."
+        )
+    if (stray := sum(verdict.sheet.stray for verdict in verdicts)) > len(verdicts) / 10:
+        yield (
+            f"{stray:,} of {len(verdicts):,} predictions answer questions that their row does "
+            "not ask. If they were paired by position, check that both are in the same order."
+        )
+    lacking = [v for v in verdicts if v.answered and v.sheet.missing]
+    if lacking:
+        yield (
+            f"{sum(v.sheet.missing for v in lacking):,} answers are missing from rows that have "
+            f"others, as in {some(v.id for v in lacking)}. A missing answer is wrong, and puts "
+            "the source's default on the page."
+        )
+
+
+def _of_the_repeats(verdicts: Sequence[PageVerdict], meta: Mapping[str, Any]) -> Iterator[str]:
+    scored = verdicts[0].sheet.repeats
+    if meta.get("repeats", scored) > scored:
+        yield (
+            f"meta declares {meta['repeats']:g} repeats, but the predictions hold {scored}, and "
+            "were scored so. Give each row a list with one set of answers for each repeat."
+        )
+    if surplus := sum(verdict.sheet.repeats_given > scored for verdict in verdicts):
+        yield f"{surplus:,} predictions hold more repeats than the {scored} that were scored."
+
+
+def _of_the_rules(
+    verdicts: Sequence[PageVerdict], meta: Mapping[str, Any] | None, split: str
+) -> Iterator[str]:
+    groups = {
+        f"{verdict.sheet.site}:{group}": verdict.fits[group].uncalibrated
+        for verdict in verdicts
+        for name, by in verdict.deciders.items()
+        if by == RULE and (group := verdict.sheet.group(name.partition(":")[0]))
+    }
+    figures = summarise_items(verdicts, meta)
+    if groups:
+        reasons = {True: "uncalibrated", False: f"fewer than {MIN_OBSERVATIONS} valid answers"}
+        listed = ", ".join(f"{group} ({reasons[why]})" for group, why in sorted(groups.items()))
+        yield (
+            f"On {split}, the rules made {figures['rules_share']:.1%} of the labelled decisions "
+            f"and the engine {figures['engine_share']:.1%}: {listed}. Decision accuracy is "
+            f"{figures['decision_accuracy']:.1%}, but {figures['engine_only_decision_accuracy']:.1%}"
+            f" from the engine's answers alone, and raw accuracy is {figures['raw_accuracy']:.1%}."
+        )
+    if figures["challenge_through_rules"]:
+        yield (
+            "This entry meets the challenge only through the rules: the pages built from its own "
+            f"answers have a test decision accuracy of {figures['engine_only_decision_accuracy']:.1%}"
+            f" and keep {figures['engine_only_invariant_pass_rate']:.1%} of the invariants."
+        )

@@ -1,0 +1,219 @@
+"""Reading upstream's submission files, by upstream's rules."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from nevkit import jsontext
+from nevkit.errors import BenchError, quoted, some
+from nevkit.rows import Reference
+from nevkit.runs import Run
+from nevkit.sources.jsonfiles import read_json_lines
+from nevkit.sources.text import file_encoding
+from nevkit.web4.items import CONFIG
+from nevkit.web4.meta import check_dataset, check_repeats
+from nevkit.web4.repeats import Verbatim
+from nevkit.web4.source import SPLITS
+
+USAGE = {"inputTokens": "input_tokens", "latencyMs": "latency_ms"}
+# Each line's number and content, by item and repeat.
+Lines = dict[tuple[str, int], tuple[int, dict[str, Any]]]
+
+
+def is_submission(head: Sequence[str]) -> bool:
+    """Its lines name an `item` where ours have an `id`; a lone meta line names a `dataset`."""
+    names_dataset = False
+    for text in head:
+        try:
+            line = jsontext.loads(text)
+        except ValueError:
+            continue
+        match line:
+            case {"id": _} if "item" not in line:
+                return False
+            case {"item": _} if "id" not in line or names_dataset:
+                return True
+            case {"meta": {"dataset": _}}:
+                names_dataset = True
+    return names_dataset
+
+
+def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
+    """`references` are by id: those of every item, or of the rows that the user chose."""
+    place = str(path)
+    values = read_json_lines(path, place, strict=True)
+    meta = _meta(values, next(iter(references.values())), place)
+    repeats = int(meta["repeats"])
+    lines, unknown, ignored = _lines_in_use(values, references, repeats, place)
+    splits = _whole_splits(lines, references, repeats, place)
+
+    predictions: dict[str, list[Verbatim]] = {}
+    usage: dict[str, list[dict[str, Any]]] = {}
+    unasked = []
+    for id, reference in references.items():
+        for repeat in range(repeats if reference["split"] in splits else 0):
+            number, line = lines[id, repeat]
+            answers = _answers(line, f"{place}, line {number}")
+            if extra := answers.keys() - reference["questions"].keys():
+                unasked += sorted(extra)
+                answers = {name: answers[name] for name in answers if name not in extra}
+            predictions.setdefault(id, []).append(Verbatim(answers))
+            usage.setdefault(id, []).append(_usage(line, f"{place}, line {number}"))
+    if unasked:
+        ignored.append(
+            f"answers to questions that their item does not ask ({len(unasked):,}: "
+            f"{some(dict.fromkeys(unasked))})"
+        )
+    mends = list(_mends(path))
+    # Against a chosen part of the data, the file's other lines are no fault of it.
+    if not unknown or _is_everything(references):
+        if unknown:
+            ignored.insert(0, f"lines for unknown items ({len(unknown):,}: {some(unknown)})")
+        if len(splits) < len(SPLITS):
+            mends.append(f"it answers the {splits[0]} split only, which was scored alone")
+    warnings = [f"{place}: ignored, as upstream does: {what}." for what in ignored]
+    warnings += [f"{place}: {why}. Upstream would reject this file." for why in mends]
+    name = meta.get("engineVersion") or meta.get("engine")
+    return Run(
+        name=name if isinstance(name, str) else path.name,
+        place=place,
+        predictions=predictions,
+        meta={"config": CONFIG, "split": splits, "engine": meta.get("engine"), "repeats": repeats},
+        options={"meta": meta},
+        lines=usage,
+        places={id: f"{place}, line {lines[id, 0][0]}" for id in predictions},
+        warnings=warnings,
+    )
+
+
+def _meta(values: Iterator[tuple[int, Any]], reference: Reference, place: str) -> dict[str, Any]:
+    number, line = next(values, (1, None))
+    meta = line.get("meta") if isinstance(line, dict) else None
+    if not isinstance(meta, dict):
+        raise BenchError(
+            f"{place}, line {number}: a submission starts with its meta. Add a first line such as "
+            '{"meta": {"engine": "mine", "dataset": "v1", "repeats": 1}}.'
+        )
+    check_dataset(meta, reference, f"{place}, line {number}")
+    check_repeats(meta, f"{place}, line {number}")
+    return meta
+
+
+def _lines_in_use(
+    values: Iterator[tuple[int, Any]], known: Mapping[str, Reference], repeats: int, place: str
+) -> tuple[Lines, list[str], list[str]]:
+    """Also the unknown items, and what else was ignored."""
+    lines: Lines = {}
+    unknown, surplus, replaced = [], [], []
+    for number, line in values:
+        if not isinstance(line, dict) or not isinstance(line.get("item"), str):
+            raise BenchError(
+                f"{place}, line {number}: it names no `item`. After the meta, each line is an "
+                "object with `item`, `repeat` and `answers`."
+            )
+        if line["item"] not in known:
+            unknown.append(line["item"])
+        elif (repeat := _repeat(line, f"{place}, line {number}")) >= repeats:
+            surplus.append(number)
+        else:
+            if (line["item"], repeat) in lines:
+                replaced.append(lines[line["item"], repeat][0])
+            lines[line["item"], repeat] = number, line
+    if not lines:
+        found = (
+            f"its items, such as {quoted(unknown[0])}, are unknown" if unknown else "it is empty"
+        )
+        raise BenchError(
+            f"{place}: no line answers an item of this data ({found}). Check that the file was "
+            "made from the same data (--data, --demo)."
+        )
+    ignored = {
+        "lines with a repeat beyond meta.repeats ({:,}: line {})": surplus,
+        "lines replaced by a later one for the same item and repeat ({:,}: line {})": replaced,
+    }
+    notes = [what.format(len(found), some(found)) for what, found in ignored.items() if found]
+    return lines, unknown, notes
+
+
+def _is_everything(references: Mapping[str, Reference]) -> bool:
+    sizes = {r["columns"]["site"]: r["n_rows"] for r in references.values()}
+    sites = {r["split"]: len(r["sites"]) for r in references.values()}
+    return (len(sites), sum(sites.values()), sum(sizes.values())) == (
+        len(SPLITS),
+        len(sizes),
+        len(references),
+    )
+
+
+def _repeat(line: Mapping[str, Any], place: str) -> int:
+    match line.get("repeat"):
+        case bool():
+            pass
+        case int(repeat) if repeat >= 0:
+            return repeat
+        case float(number) if number >= 0 and number.is_integer():
+            return int(number)
+        case "0" | "1" | "2" as digit:
+            return int(digit)
+    found = quoted(line["repeat"]) if "repeat" in line else "absent"
+    raise BenchError(f"{place}: `repeat` is {found}. Set it to a whole number, counting from 0.")
+
+
+def _whole_splits(
+    lines: Lines, references: Mapping[str, Reference], repeats: int, place: str
+) -> list[str]:
+    present = {references[id]["split"] for id, _ in lines}
+    lacking = [
+        f"{id}, repeat {repeat}"
+        for id, reference in references.items()
+        for repeat in range(repeats)
+        if reference["split"] in present and (id, repeat) not in lines
+    ]
+    if lacking:
+        raise BenchError(
+            f"{place}: there is no line for {some(lacking)}. A submission needs one for every "
+            f"item of a split and each of its {repeats} repeat(s). Add them; an item that was "
+            'not answered takes "answers": {}.'
+        )
+    return [split for split in SPLITS if split in present]
+
+
+def _answers(line: Mapping[str, Any], place: str) -> dict[str, Any]:
+    answers = line.get("answers")
+    if isinstance(answers, dict):
+        return answers
+    if answers == []:
+        return {}
+    raise BenchError(
+        f"{place}: `answers` is absent, null or not an object. Give the answers by question id, "
+        "or {} if there are none."
+    )
+
+
+def _usage(line: Mapping[str, Any], place: str) -> dict[str, Any]:
+    usage = {}
+    for theirs, ours in USAGE.items():
+        if theirs in line:
+            usage[ours] = 0 if line[theirs] is None else line[theirs]
+            if not is_amount(usage[ours]):
+                raise BenchError(
+                    f"{place}: `{theirs}` is {quoted(line[theirs])}. Give a number, or leave it out."
+                )
+    return usage
+
+
+def is_amount(value: Any) -> bool:
+    """A number that can be averaged and rounded without overflow."""
+    return type(value) in (int, float) and abs(value) < math.ldexp(1, 900)
+
+
+def _mends(path: Path) -> Iterator[str]:
+    encoding = file_encoding(path)
+    if encoding != "utf-8":
+        found = "a byte-order mark" if encoding == "utf-8-sig" else f"{encoding.upper()} text"
+        yield f"it holds {found}, and was read as if it were plain UTF-8"
+    with path.open("rb") as stream:
+        packed = stream.read(2) == b"\x1f\x8b"
+    if packed != path.name.endswith(".gz"):
+        yield f"it is {'' if packed else 'not '}gzipped, unlike what its name says"
