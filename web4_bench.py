@@ -10,5 +10,17 @@ DEMO = _api.demo
 load = _api.load
 score = _api.score
 show = _api.show
+compare = _api.compare
+calibrate = _api.calibrate
 
-__all__ = ["DEMO", "BenchError", "BenchWarning", "__version__", "load", "score", "show"]
+__all__ = [
+    "DEMO",
+    "BenchError",
+    "BenchWarning",
+    "__version__",
+    "calibrate",
+    "compare",
+    "load",
+    "score",
+    "show",
+]

@@ -1,8 +1,11 @@
 """The functions that `nev_bench`, `web4_bench` and `wci_bench` share."""
 
+import os
 from typing import Any
 
 from nevkit import catalog
+from nevkit.calibrate import Calibration, calibrate
+from nevkit.compare import Comparison, compare
 from nevkit.hf import names
 from nevkit.hf.load import load
 from nevkit.render.shown import View
@@ -48,3 +51,33 @@ class Api:
     def show(self, row: Any, prediction: Any = None) -> View:
         """A row as a person reads it, with the verdict on its prediction if there is one."""
         return show(row, prediction)
+
+    def compare(
+        self, a: Any, b: Any, ds: Any = None, *, figure: str | None = None, **keywords: Any
+    ) -> Comparison:
+        """The paired difference between two runs, with its interval, p-value and verdict.
+
+        Each run is a result or anything that `score` takes, with its keywords. `b` may be a
+        published row, such as `"published:nev-0.8b"`. `figure` names the rate to judge by.
+        """
+        return compare(self.benchmark, a, b, ds, figure=figure, **keywords)
+
+    def calibrate(
+        self,
+        predictions: Any,
+        ds: Any = None,
+        *,
+        fit: Any = None,
+        max_error: float = 0.05,
+        out: str | os.PathLike[str] | None = None,
+        **keywords: Any,
+    ) -> Calibration:
+        """Fit a temperature, and show ECE, Brier and NLL before and after.
+
+        It is fitted on the predictions `fit`, else on the tuning split's rows among
+        `predictions`. The result also has the confidence at which errors stay within
+        `max_error`, and the tempered predictions as `.predictions`; `out` writes them.
+        """
+        return calibrate(
+            self.benchmark, predictions, ds, fit=fit, max_error=max_error, out=out, **keywords
+        )

@@ -122,8 +122,8 @@ def _candidates(asked: Selection) -> Iterator[Selection]:
                 yield selection
             continue
         yield from (replace(selection, split=split) for split in offered)
-        if task.run_splits:
-            yield replace(selection, split=task.run_splits)
+        if task.tuning_split in offered and "test" in offered:
+            yield replace(selection, split=(str(task.tuning_split), "test"))
 
 
 def _may_try(config: str, asked: Selection) -> bool:

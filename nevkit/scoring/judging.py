@@ -86,6 +86,10 @@ def score_pairs(
     with collector_paused():
         verdicts = task.judge(references, predictions, settled)
         figures, signature = _figures(task, references, verdicts, settled, columns, run)
+    if "+" in signature.split:
+        notes.append(
+            f"The splits {signature.split} are pooled. Score each alone for its own figure."
+        )
     notes += _cautions(task, references, verdicts, settled)
     for note in notes:
         warn(note)

@@ -63,8 +63,10 @@ def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> R
     rows = selection.rows()
     references = [row.reference for row in rows]
     known = {row.id for row in selection.all_rows()}
-    if asked.split is not None and selection.task.run_splits and run.predictions.keys() - known:
-        known |= {row.id for row in replace(selection, split=None).all_rows()}
+    if asked.split is not None and not selection.task.listed and run.predictions.keys() - known:
+        # One split was asked for, of a file that may answer the others too.
+        every_split = replace(selection, split=selection.task.splits(selection.where))
+        known |= {row.id for row in every_split.all_rows()}
     task = task_for(references, selection.benchmark.name)
     return _joined(task, run, references, known, options, by_columns(by, None), lambda: rows)
 

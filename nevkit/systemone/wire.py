@@ -7,7 +7,7 @@ GRADED_TYPES = ("noul", "choice", "score")
 
 
 def options_of(question: Mapping[str, Any]) -> list[str]:
-    """A request's question's options, in order. None for a type that has none."""
+    """A request's question's options, in order. Empty for a type that has none."""
     if question["type"] == "noul":
         return ["false", "true"]
     if question["type"] == "choice":
@@ -30,5 +30,11 @@ def wire_answer(question: Mapping[str, Any], probabilities: Sequence[float]) -> 
         answer["score"] = min(mean, float(n - 1))
         answer["legend"] = dict(zip(options, question["criteria"], strict=True))
     answer["probabilities"] = dict(zip(options, probabilities, strict=True))
-    answer["confidence"] = min(max((n * top - 1) / (n - 1), 0.0), 1.0) if n > 1 else 1.0
+    answer["confidence"] = choice_confidence(probabilities)
     return answer
+
+
+def choice_confidence(probabilities: Sequence[float]) -> float:
+    """The `confidence` field as TypeSafe's and Kev's servers fill it. No metric reads it."""
+    n = len(probabilities)
+    return min(max((n * max(probabilities) - 1) / (n - 1), 0.0), 1.0) if n > 1 else 1.0

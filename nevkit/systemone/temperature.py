@@ -1,0 +1,106 @@
+"""Temperature scaling: logits are the logs of the floored probabilities, divided by T."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from nevkit.rows import Reference
+from nevkit.systemone.answers import MalformedError, answers_of, decoded, read_answer, unpadded
+from nevkit.systemone.calibration import FLOOR
+from nevkit.systemone.grading import accepted_positions
+from nevkit.systemone.wire import choice_confidence
+
+LOWEST, HIGHEST = 0.05, 20.0
+
+Observation = tuple[list[float], list[int]]
+"""A question's logits, and the positions of its accepted options."""
+
+
+def observe(reference: Reference, prediction: Any) -> Iterator[Observation]:
+    """The labelled questions with a real choice, answered with probabilities in any repeat."""
+    for answers in _repeats(reference, prediction):
+        for name, logits in _logits(reference, answers):
+            question = reference["questions"][name]
+            if len(logits) > len(question.get("accept", logits)):
+                yield logits, accepted_positions(question)
+
+
+def fit_temperature(observed: Sequence[Observation]) -> float:
+    """The T with the lowest mean NLL."""
+    import numpy as np
+
+    sizes = [len(logits) for logits, _ in observed]
+    starts = np.cumsum([0, *sizes[:-1]])
+    logits = np.concatenate([logits for logits, _ in observed])
+    accepted = np.zeros(len(logits))
+    for start, (_, positions) in zip(starts, observed, strict=True):
+        accepted[start + np.array(positions)] = 1
+
+    def loss(log_t: float) -> float:
+        # The floor keeps the smallest weight, at the lowest T, within a double's range.
+        weights = np.exp(logits / math.exp(log_t))
+        shares = np.add.reduceat(weights * accepted, starts) / np.add.reduceat(weights, starts)
+        return float(-np.log(shares).mean())
+
+    # Merged options can give the loss several dips, so a grid finds the deepest first.
+    low, high = math.log(LOWEST), math.log(HIGHEST)
+    for points in (61, *[9] * 12):
+        grid = np.linspace(low, high, points).tolist()
+        # Where the loss is flat, the T nearest to 1 changes least.
+        best = min(range(points), key=lambda n: (loss(grid[n]), abs(grid[n])))
+        low, high = grid[max(best - 1, 0)], grid[min(best + 1, points - 1)]
+    return math.exp(grid[best])
+
+
+def tempered(reference: Reference, prediction: Any, temperature: float) -> Any:
+    """The prediction's answers with new probabilities. What they chose stays."""
+    repeats = list(_repeats(reference, prediction))
+    for position, answers in enumerate(repeats):
+        if changed := dict(_logits(reference, answers)):
+            repeats[position] = {
+                name: _tempered(reference["questions"][name], answer, changed[name], temperature)
+                if name in changed
+                else answer
+                for name, answer in answers.items()
+            }
+    return repeats[0] if len(repeats) == 1 else repeats
+
+
+def _tempered(
+    question: Mapping[str, Any], answer: Any, logits: Sequence[float], temperature: float
+) -> dict[str, Any]:
+    weights = [math.exp(logit / temperature) for logit in logits]
+    total = math.fsum(weights)
+    probabilities = [weight / total for weight in weights]
+    changed: dict[str, Any] = unpadded(answer)
+    if question["type"] == "noul":
+        return changed | {"noul": probabilities[1]}
+    if "confidence" in changed:
+        changed["confidence"] = choice_confidence(probabilities)
+    return changed | {"probabilities": dict(zip(question["options"], probabilities, strict=True))}
+
+
+def _repeats(reference: Reference, prediction: Any) -> Iterator[Any]:
+    """Each repeat's answers; one that is malformed, as it is."""
+    try:
+        prediction = decoded(prediction)
+    except MalformedError:
+        yield prediction
+        return
+    for repeat in prediction if isinstance(prediction, list | tuple) else [prediction]:
+        try:
+            yield answers_of(repeat, reference["questions"])
+        except MalformedError:
+            yield repeat
+
+
+def _logits(reference: Reference, answers: Any) -> Iterator[tuple[str, list[float]]]:
+    for name, given in answers.items() if isinstance(answers, Mapping) else ():
+        question = reference["questions"].get(name, {})
+        if "options" in question or question.get("type") == "noul":
+            try:
+                answer = read_answer(question, given, False)
+            except MalformedError:
+                continue
+            if answer is not None and answer.weights is not None:
+                yield name, [math.log(max(w / answer.total, FLOOR)) for w in answer.weights]
