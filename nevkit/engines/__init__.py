@@ -1,0 +1,1 @@
+"""Whatever turns requests into predictions: endpoints, functions, local models and baselines."""

@@ -1,0 +1,1 @@
+"""System One and OpenAI-compatible endpoints."""

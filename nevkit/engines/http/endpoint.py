@@ -1,0 +1,126 @@
+"""A model behind an address, and the watch on it staying the same model."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nevkit import jsontext
+from nevkit.engines import settings
+from nevkit.engines.base import (
+    DEFAULT_CONCURRENCY,
+    Choices,
+    Engine,
+    Identity,
+    Job,
+    Replies,
+    Reply,
+)
+from nevkit.engines.http.address import PATHS, endpoint_of, listing_of
+from nevkit.engines.http.client import Client
+from nevkit.engines.http.listing import Listing, names_weights
+from nevkit.engines.overlap import overlap, wait_for
+from nevkit.errors import BenchError, quoted, some
+from nevkit.rows import Row
+from nevkit.task import Task
+
+DEFAULT_MODEL = "jev-latest"
+_QUESTION_FIELDS = ("type", "instructions", "criteria")
+
+
+class EndpointEngine(Engine):
+    def __init__(self, url: str, task: Task, choices: Choices) -> None:
+        self.task, self.wire, self.choices = task, str(task.wire), choices
+        self.address = endpoint_of(url, self.wire)
+        for wire, path in PATHS.items():
+            if wire != self.wire and self.address.path.rstrip("/").endswith(path):
+                raise BenchError(
+                    f"{self.address} is a {wire} endpoint, but {task.benchmark} ({task.config}) "
+                    f"needs one that ends in {PATHS[self.wire]}. Choose another engine or config."
+                )
+        self.remote = None if self.address.is_loopback else self.address.host
+        self.client = Client(self.address, self.wire, choices)
+        self.model = choices.model or (None if self.wire == "chat" else DEFAULT_MODEL)
+        self._listed_at = listing_of(self.address, self.wire)
+        self._checkpoint: Mapping[str, Any] = {}
+        self._checked_upsets = 0
+        self._checking = asyncio.Lock()
+
+    def settings(self, row: Row) -> Mapping[str, Any]:
+        return settings.applied(self.task.chat_settings(row), self.choices.settings or {})
+
+    def changed_settings(self, row: Row) -> Mapping[str, Any]:
+        return settings.departures(self.task.chat_settings(row), self.choices.settings or {})
+
+    def body(self, row: Row) -> Mapping[str, Any]:
+        if self.wire == "chat":
+            return {"model": self.model, "messages": row.request["messages"], **self.settings(row)}
+        questions = {
+            name: {key: value for key, value in question.items() if key in _QUESTION_FIELDS}
+            for name, question in row.request["questions"].items()
+        }
+        return {"model": self.model, "state": row.request["state"], "questions": questions}
+
+    def identify(self) -> Identity:
+        listing = Listing({})
+        if self._listed_at:
+            try:
+                listing = wait_for(self.client.first_listing(self._listed_at))
+            finally:
+                wait_for(self.client.connections.close())
+        self.model = self.choices.model or self._default_model(listing)
+        self._checkpoint = checkpoint = listing.checkpoint(self.model)
+        self._checked_upsets = self.client.upsets
+        # A chat server routes by name, and a hosted service dates its releases.
+        known = names_weights(checkpoint) or (
+            bool(checkpoint)
+            if self.wire == "chat"
+            else bool(self.remote) and "release_date" in checkpoint
+        )
+        run = checkpoint.get("run")
+        return Identity(
+            self.wire,
+            self.choices.model or (run if isinstance(run, str) else self.model),
+            self.model,
+            checkpoint,
+            str(self.address),
+            None if known else "the server does not say which checkpoint it has loaded",
+        )
+
+    def replies(self, jobs: Iterable[Job]) -> Replies:
+        work = (self._ask(job, jsontext.dumps(self.body(job.row)).encode()) for job in jobs)
+        try:
+            yield from overlap(work, self.choices.concurrency or DEFAULT_CONCURRENCY)
+        finally:
+            wait_for(self.client.connections.close())
+
+    async def _ask(self, job: Job, body: bytes) -> tuple[Job, Reply]:
+        return job, await self.client.ask(job, body, self._check)
+
+    async def _check(self) -> None:
+        """After what may have been a restart, see that the checkpoint is still the same."""
+        if not self._listed_at or not self._checkpoint:
+            return
+        upsets = self.client.upsets
+        if self._checked_upsets >= upsets:
+            return
+        async with self._checking:
+            if self._checked_upsets >= upsets:
+                return
+            upsets = self.client.upsets
+            now = (await self.client.listing(self._listed_at)).checkpoint(str(self.model))
+            if now != self._checkpoint:
+                raise BenchError(
+                    f"The model behind {self.address} changed during the run, from "
+                    f"{quoted(self._checkpoint, 200)} to {quoted(now, 200)}. Bring the first one "
+                    "back to go on, or start afresh with --overwrite (overwrite=True)."
+                )
+            self._checked_upsets = upsets
+
+    def _default_model(self, listing: Listing) -> str:
+        names = [name for name in listing.models if name]
+        if self.wire != "chat":
+            return names[0] if names and DEFAULT_MODEL not in names else DEFAULT_MODEL
+        if len(names) != 1:
+            offer = f" It lists {some(names)}." if names else ""
+            raise BenchError(f"Say which model to ask at {self.address}: --model (model=).{offer}")
+        return names[0]

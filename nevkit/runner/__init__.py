@@ -1,0 +1,1 @@
+"""Asking an engine for every row, with each answer saved as it arrives."""

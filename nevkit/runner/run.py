@@ -1,0 +1,188 @@
+"""The run: reuse what is saved, ask for the rest, and save each reply as it comes."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from nevkit import __version__, jsontext
+from nevkit.engines.base import Engine, Job, Reply
+from nevkit.errors import BenchError, quoted, say, warn
+from nevkit.runner.journal import Journal
+from nevkit.runner.plan import Plan
+from nevkit.runner.resume import AFRESH, Saved, check_same_model, saved_meta, take_stock
+from nevkit.runner.tally import Tally
+from nevkit.runs import PREDICTIONS_FORMAT
+
+Line = Mapping[str, Any]
+_DETAILS = tuple(field.name for field in fields(Reply) if field.name != "prediction")
+
+
+@dataclass(frozen=True)
+class Saving:
+    out: str | os.PathLike[str]
+    overwrite: bool = False
+    resume: bool = False
+    """The user vouches that the model is the same, where that cannot be established."""
+    trusts_functions: bool = False
+    """Take the same function for the same model, with a warning."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    meta: Mapping[str, Any]
+    tally: Tally
+
+
+def run_plan(
+    plan: Plan,
+    engine: Engine,
+    saving: Saving | None = None,
+    keep: Callable[[Line], None] = lambda line: None,
+) -> Outcome:
+    """`keep` gets every line that counts, reused or new. The run itself holds none of them."""
+    tally, saved = Tally(), Saved()
+
+    def count(line: Line) -> None:
+        tally.add(line)
+        keep(line)
+
+    with ExitStack() as stack:
+        journal = stack.enter_context(Journal(saving.out)) if saving else None
+        if journal and saving:
+            saved = _open(journal, saving, plan, count)
+        tally.reused = len(saved.answered)
+        missing = plan.n_requests - tally.reused
+        if plan.private and engine.remote and missing:
+            say(
+                f"Sending Mind2Web test content to {engine.remote}. Its authors ask that it stay "
+                "out of training data: check that this host does not keep or train on requests."
+            )
+        meta = _meta(plan, engine)
+        if journal and saving and saved.meta and saved.answered:
+            meta = _resumed(journal.place, saved.meta, meta, saving)
+            if journal.torn or meta != saved.meta:
+                journal.settle(meta)
+        stack.callback(lambda: say(_account(tally, journal)))
+        progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
+        for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
+            meta = _with_served_model(meta, reply.model)
+            line = _line(job, reply, plan)
+            if journal:
+                journal.append(meta, line)
+            tally.asked += 1
+            count(line)
+            progress.update()
+            if reply.error:
+                progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
+    if tally.truncated:
+        warn(f"The server cut {tally.truncated:,} requests short before it answered them.")
+    return Outcome(meta, tally)
+
+
+def _open(journal: Journal, saving: Saving, plan: Plan, count: Callable[[Line], None]) -> Saved:
+    if saving.overwrite and saving.resume:
+        raise BenchError("--overwrite and --resume exclude each other. Pass only one.")
+    meta = saved_meta(journal)
+    if meta is None or saving.overwrite:
+        journal.forget()
+        return Saved()
+    saved = take_stock(journal, meta, plan, count)
+    if journal.torn:
+        say(f"{journal.place}: its last line was cut short, and is dropped.")
+    return saved
+
+
+def _meta(plan: Plan, engine: Engine) -> Mapping[str, Any]:
+    identity = asdict(engine.identify())
+    meta = {
+        "format": PREDICTIONS_FORMAT,
+        "version": __version__,
+        "engine": identity.pop("engine"),
+        "model": identity.pop("model"),
+        "served_model": None,
+        "settings": engine.settings(plan.first),
+        "changed_settings": engine.changed_settings(plan.first),
+        **plan.meta,
+        "identity": identity,
+    }
+    # As it will read back, so that it compares equal to a saved one.
+    return dict(jsontext.loads(jsontext.dumps(meta)))
+
+
+def _resumed(
+    place: str, saved: Mapping[str, Any], meta: Mapping[str, Any], saving: Saving
+) -> Mapping[str, Any]:
+    old, new = saved["identity"], meta["identity"]
+    trusted = saving.trusts_functions and meta["engine"] == "function" and old == new
+    check_same_model(place, saved, meta, saving.resume or trusted)
+    if trusted and new["doubt"] and not saving.resume:
+        warn(
+            f"Reusing the answers in {place}, which a function of this name and code gave. If its "
+            "weights have changed since, pass overwrite=True. Name them with model= to be safe."
+        )
+    # A server that has fallen silent about its checkpoint must not erase what is known of it.
+    identity = new if new["checkpoint"] or not old.get("checkpoint") else old
+    named = {key: saved.get(key) for key in ("model", "served_model")}
+    return {**meta, **named, "identity": identity}
+
+
+def _with_served_model(meta: Mapping[str, Any], served: str | None) -> Mapping[str, Any]:
+    if served in (None, meta["served_model"]):
+        return meta
+    if meta["served_model"] is not None:
+        raise BenchError(
+            f"The server now answers as {quoted(served)}, and the earlier answers are those of "
+            f"{quoted(meta['served_model'])}. They are not mixed. {AFRESH}"
+        )
+    echoed = served == meta["identity"]["asked_for"]
+    return {**meta, "served_model": served, "model": meta["model"] if echoed else served}
+
+
+def _jobs(plan: Plan, saved: Saved) -> Iterator[Job]:
+    if len(saved.answered) == plan.n_requests:
+        return
+    seen: set[str] = set()
+    for row in plan.rows():
+        if row.id not in seen:
+            seen.add(row.id)
+            for repeat in range(plan.repeats):
+                if (row.id, repeat) not in saved.answered:
+                    yield Job(row, repeat, (row.id, repeat) in saved.failed)
+
+
+def _line(job: Job, reply: Reply, plan: Plan) -> Line:
+    line: dict[str, Any] = {"id": job.row.id}
+    if plan.task.max_repeats > 1:
+        line["repeat"] = job.repeat
+    line["prediction"] = reply.prediction
+    line |= {name: value for name in _DETAILS if (value := getattr(reply, name)) is not None}
+    if reply.latency_ms is not None:
+        line["latency_ms"] = round(reply.latency_ms, 2)
+    return line | {"request": plan.digests[job.row.id]}
+
+
+def _progress(total: int, done: int) -> Any:
+    # tqdm.auto warns in a notebook without widgets, and the plain bar works there too.
+    from tqdm import tqdm
+
+    live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total,
+        initial=done,
+        unit=" requests",
+        smoothing=0.05,
+        leave=False,
+        # A log gets a line now and then, not ten a second.
+        delay=0.5 if live else 30,
+        mininterval=0.2 if live else 30,
+        maxinterval=60,
+    )
+
+
+def _account(tally: Tally, journal: Journal | None) -> str:
+    unanswered = f" ({tally.faults.total():,} refused or failed)" if tally.faults else ""
+    saved = f" Saved in {journal.place}." if journal and tally.reused + tally.asked else ""
+    return f"{tally.reused:,} answers reused, {tally.asked:,} asked for{unanswered}.{saved}"
