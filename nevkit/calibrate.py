@@ -2,7 +2,6 @@
 
 import math
 import os
-import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nevkit import catalog
-from nevkit.errors import BenchError, BenchWarning, quoted, warn
+from nevkit.errors import BenchError, hushed, quoted, warn
 from nevkit.predictions.write import write_derived
 from nevkit.render.numbers import interval, number, percent
 from nevkit.render.shown import ShownDict
@@ -105,7 +104,9 @@ def calibrate(
         raise BenchError(
             f"max_error is {quoted(max_error)}. Pass a rate from 0 to 1, such as 0.05."
         )
-    result = score(benchmark, predictions, ds, **keywords)
+    # What the official score of these rows is worth is beside the point here.
+    with hushed():
+        result = score(benchmark, predictions, ds, **keywords)
     tuning = result.task.tuning_split
     if result.task.wire != "systemone":
         raise BenchError(
@@ -118,9 +119,7 @@ def calibrate(
         fitting = _Rows.of(result, tuning, True)
     else:
         data = {name: keywords.get(name) for name in catalog.DATASET_KEYWORDS}
-        with warnings.catch_warnings():
-            # What a score on the fit rows would be worth is beside the point.
-            warnings.simplefilter("ignore", BenchWarning)
+        with hushed():
             fitting = _Rows.of(score(benchmark, fit, **data), tuning, True)
     scored = _Rows.of(result, tuning, False)
 
@@ -188,6 +187,12 @@ def _acting_alone(
 
 def _cautions(fitting: _Rows, scored: _Rows, temperature: float, tuning: str | None) -> list[str]:
     notes = []
+    for name, rows in {"fit": fitting, "scored": scored}.items():
+        if lost := sum(v.problem is not None or not v.answered for v in rows.verdicts()):
+            notes.append(
+                f"{lost:,} of the {len(rows.references):,} {name} rows are unanswered or have a "
+                "malformed answer. Calibration leaves such answers out."
+            )
     if shared := {r["id"] for r in fitting.references} & {r["id"] for r in scored.references}:
         other = f"the `{tuning}` split" if tuning else "other rows"
         notes.append(

@@ -192,5 +192,7 @@ def _sentence(difference: Difference, figure: str, n_rows: int) -> str:
     if difference.smallest is None:
         said += "; so few could show no difference at all"
     else:
-        said += f"; this many could show a difference of {difference.smallest * 100:.1f} points"
+        said += (
+            f"; this many could show a difference of {difference.smallest * 100:.1f} points or more"
+        )
     return said + ("." if difference.won is not None else " (unpaired, and so approximate).")

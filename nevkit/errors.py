@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class BenchError(ValueError):
@@ -19,6 +20,14 @@ class BenchWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(printable(message), BenchWarning, stacklevel=2)
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """For scores made on the way to something else."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", BenchWarning)
+        yield
 
 
 def say(message: str) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 PREDICTIONS_FORMAT = 1
+META_ATTRIBUTE = "_nev_bench_meta"
+"""Under this name, a dataset that `predict` returned carries its meta line."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Run:
     """What the reader mended, ignored or found lost."""
     upstream: Any = None
     """What a room's reader keeps of an upstream file for its own writer."""
+
+
+def name_in(meta: Mapping[str, Any], otherwise: str) -> str:
+    named = meta.get("model") or meta.get("engine")
+    return named if isinstance(named, str) else otherwise
 
 
 def is_absent(value: object) -> bool:

@@ -120,6 +120,10 @@ class Task(ABC):
     """Splits that make one entry. They are run together; the last gives the headline."""
     tuning_split: ClassVar[str | None] = None
     """Where a temperature is fitted."""
+    address_variables: ClassVar[tuple[str, ...]] = ("JEV_URL",)
+    """Where upstream's scripts look for a server's address, in order."""
+    ranking: ClassVar[tuple[str, ...]] = ()
+    """The rates that order a leaderboard, if not the first published one."""
     listed: ClassVar[bool] = False
     """Whether rows follow an ID list, so that a sample is their first N."""
 

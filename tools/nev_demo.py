@@ -19,7 +19,7 @@ def records(site: dict[str, Any]) -> Iterator[dict[str, Any]]:
     ]
     actions: list[str] = []
     for step in site["steps"]:
-        questions = {}
+        questions: dict[str, Any] = {}
         if "until" in step:
             questions |= wording.done_question(step["until"])
             questions["done"]["label"] = step.get("done", False)

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from nevkit import catalog
+from nevkit.audit.audit import Audit, audit
 from nevkit.calibrate import Calibration, calibrate
 from nevkit.compare import Comparison, compare
 from nevkit.hf import names
@@ -13,6 +14,7 @@ from nevkit.scoring.result import Result
 from nevkit.scoring.score import score
 from nevkit.selection import Ids
 from nevkit.show import show
+from nevkit.training.export import Exported, export
 
 
 class Api:
@@ -81,3 +83,26 @@ class Api:
         return calibrate(
             self.benchmark, predictions, ds, fit=fit, max_error=max_error, out=out, **keywords
         )
+
+    def audit(self, *, train: Any = None, **keywords: Any) -> Audit:
+        """Check the benchmark itself for flaws, computed from its data.
+
+        `train`, a file or a list of labelled records, is checked for overlap with the test
+        split. The other keywords are those of `load`.
+        """
+        return audit(self.benchmark, train=train, **keywords)
+
+    def export(
+        self,
+        out: str | os.PathLike[str],
+        *,
+        teacher: Any = None,
+        allow_test: bool = False,
+        **keywords: Any,
+    ) -> Exported:
+        """Write labelled records for training, as Kev's trainer and `records=` read them.
+
+        With `teacher`, predictions in any form that `score` takes, every answered question gets
+        the teacher's answer. A test split needs `allow_test`. The rest are the keywords of `load`.
+        """
+        return export(self.benchmark, out, teacher=teacher, allow_test=allow_test, **keywords)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nevkit.errors import BenchError, quoted, some
-from nevkit.runs import PREDICTIONS_FORMAT, Run, is_absent
+from nevkit.runs import PREDICTIONS_FORMAT, Run, is_absent, name_in
 
 MAX_REPEATS = 100
 PREDICTION_KEYS = ("prediction", "answers", "response")
@@ -45,9 +45,8 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
         answers = [_prediction(line) for line in found]
         predictions[id] = answers if n_repeats > 1 else answers[0]
         details[id] = [{k: line[k] for k in DETAIL_KEYS if _has(line, k)} for line in found]
-    model = meta.get("model") or meta.get("engine")
     return Run(
-        model if isinstance(model, str) else name,
+        name_in(meta, name),
         place,
         predictions,
         meta,

@@ -11,7 +11,7 @@ from nevkit.predictions.files import read_runs
 from nevkit.predictions.join import check_ids, locate
 from nevkit.predictions.lines import gather, troubles
 from nevkit.rows import Reference, Row
-from nevkit.runs import Run
+from nevkit.runs import META_ATTRIBUTE, Run, name_in
 from nevkit.scoring.judging import collector_paused, score_pairs, task_for
 from nevkit.scoring.result import Result
 from nevkit.scoring.sheet import Sheet, by_columns, is_splits, is_table, listed
@@ -81,6 +81,7 @@ def _score(
 ) -> list[Result]:
     by, model = keywords.get("by"), keywords.get("model")
     sheet = None if ds is None else Sheet(ds)
+    meta = getattr(predictions, META_ATTRIBUTE, None)
     if ds is None and not chosen and (is_table(predictions) or is_splits(predictions)):
         own = Sheet(predictions)
         if own.has("reference"):
@@ -91,7 +92,7 @@ def _score(
             return selection.part(config, split)
         return [Row({}, reference) for reference in sheet.references if reference["split"] == split]
 
-    runs = _runs(predictions, selection, rows)
+    runs = runs_of(predictions, selection, rows)
     if sheet is None:
         if runs is None:
             raise BenchError(
@@ -103,7 +104,12 @@ def _score(
     task = task_for(references, selection.benchmark.name)
     if runs is None:
         predictions = listed(predictions, "predictions")
-        return [score_pairs(task, references, predictions, options, by=columns, rows=sheet.rows)]
+        run = Run(name_in(meta, "predictions"), "the dataset", {}, meta) if meta else None
+        return [
+            score_pairs(
+                task, references, predictions, options, by=columns, run=run, rows=sheet.rows
+            )
+        ]
     known = {reference["id"] for reference in references}
     return [
         _joined(task, run, references, known, options, columns, sheet.rows)
@@ -111,7 +117,7 @@ def _score(
     ]
 
 
-def _runs(
+def runs_of(
     predictions: Any, selection: Selection, rows: Callable[[str, str], Sequence[Row]]
 ) -> list[Run] | None:
     """None for predictions that carry no ids."""
@@ -120,7 +126,9 @@ def _runs(
     if isinstance(predictions, str | os.PathLike):
         return read_runs(Path(predictions).expanduser(), selection.benchmark, rows)
     if is_table(predictions) or is_splits(predictions):
-        return [gather(Sheet(predictions).lines(), "predictions", "the table")]
+        run = gather(Sheet(predictions).lines(), "predictions", "the table")
+        meta = getattr(predictions, META_ATTRIBUTE, None)
+        return [replace(run, name=name_in(meta, run.name), meta=meta) if meta else run]
     if getattr(getattr(predictions, "index", None), "name", None) == "id":
         predictions = dict(_unique(predictions.items()))
     if isinstance(predictions, Mapping):

@@ -59,6 +59,7 @@ def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, A
     rates = [
         name for name in task.headline if any(g.get(name) is not None for g in groups.values())
     ]
+    rates = [name for name in rates if not name.endswith("_answered")]
     if not rates:
         rates = list(task.shown[:1])
     lines = []

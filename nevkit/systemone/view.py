@@ -100,7 +100,10 @@ def _option(question: Mapping[str, Any], option: Any) -> str:
     description = describe(question["criteria"][option])
     if description and description.startswith(f"[{option}]"):
         return description
-    return f"{option}: {description}" if description else str(option)
+    # A name such as CLICK says enough without the sentence that explains it.
+    if not description or (len(description) > 40 and str(option).isupper()):
+        return str(option)
+    return f"{option}: {description}"
 
 
 def _line(item: object) -> str:

@@ -10,7 +10,7 @@ from nevkit.predictions.join import locate
 from nevkit.rows import Reference
 from nevkit.runs import Run
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import _runs
+from nevkit.scoring.score import runs_of
 from nevkit.scoring.sheet import Sheet, is_splits, is_table
 from nevkit.selection import Selection
 from nevkit.systemone.answers import Answer, MalformedError, answers_of, decoded, read_answer
@@ -69,7 +69,7 @@ def _run(teacher: Any, selection: Selection) -> Run:
         teacher = teacher[selection.splits[0]]
     if is_table(teacher) and (sheet := Sheet(teacher)).has("reference"):
         return _paired(sheet.references, sheet.predictions())
-    runs = _runs(teacher, selection, selection.part)
+    runs = runs_of(teacher, selection, selection.part)
     if runs is None:
         raise BenchError(
             "The teacher's answers need ids. Pass a predictions file, what `predict` returned, "
