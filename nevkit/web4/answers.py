@@ -51,7 +51,7 @@ def read_answer(question: Mapping[str, Any], answer: Any) -> Answer:
     type_ = question["type"]
     if answer.get("type", type_) != type_:
         return invalid(f"its `type` is not {type_!r}")
-    given = answer.get(type_)
+    given: Value = answer.get(type_)
     if type_ == "noul":
         if type(given) in _NUMBERS and 0 <= given <= 1:
             return Answer(given >= 0.5, given)

@@ -1,12 +1,13 @@
 """web4-bench, as shared code sees it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nevkit.rows import Row
 from nevkit.runs import Run
 from nevkit.task import Benchmark, Finding, Task, Where
+from nevkit.views import Part
 from nevkit.web4 import items
 from nevkit.web4.source import SPLITS
 from nevkit.web4.submission import is_submission, read_submission
@@ -46,6 +47,11 @@ class Web4Bench(Benchmark):
         meta = results[0].options.get("meta") or {}
         # A submission's own meta comes back unchanged; any other lacks what upstream requires.
         return score_object(verdicts, meta if "dataset" in meta else known | meta, run)
+
+    def submit(self, result: "Result", out: Path, facts: Mapping[str, Any]) -> Sequence[Part]:
+        from nevkit.web4.entry import write_entry
+
+        return write_entry(result, out, facts).parts()
 
 
 BENCHMARK = Web4Bench()

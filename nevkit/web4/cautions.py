@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from nevkit.errors import some
+from nevkit.errors import quoted
+from nevkit.render.numbers import percent
 from nevkit.web4.judging import RULES_ENGINE, PageVerdict
 from nevkit.web4.page import RULE
 from nevkit.web4.source import SPLITS
@@ -47,7 +48,7 @@ def _of_the_rows(verdicts: Sequence[PageVerdict]) -> Iterator[str]:
     if lacking:
         yield (
             f"{sum(v.sheet.missing for v in lacking):,} answers are missing from rows that have "
-            f"others, as in {some(v.id for v in lacking)}. A missing answer is wrong, and puts "
+            f"others, first in {quoted(lacking[0].id, 120)}. A missing answer is wrong, and puts "
             "the source's default on the page."
         )
 
@@ -73,18 +74,28 @@ def _of_the_rules(
         if by == RULE and (group := verdict.sheet.group(name.partition(":")[0]))
     }
     figures = summarise_items(verdicts, meta)
+    shown = {name: percent(value) for name, value in figures.items() if isinstance(value, float)}
     if groups:
-        reasons = {True: "uncalibrated", False: f"fewer than {MIN_OBSERVATIONS} valid answers"}
-        listed = ", ".join(f"{group} ({reasons[why]})" for group, why in sorted(groups.items()))
+        reasons = {True: "uncalibrated", False: f"with under {MIN_OBSERVATIONS} valid answers"}
+        listed = "; ".join(
+            f"{reason}: {', '.join(its)}"
+            for why, reason in reasons.items()
+            if (its := sorted(group for group in groups if groups[group] == why))
+        )
         yield (
-            f"On {split}, the rules made {figures['rules_share']:.1%} of the labelled decisions "
-            f"and the engine {figures['engine_share']:.1%}: {listed}. Decision accuracy is "
-            f"{figures['decision_accuracy']:.1%}, but {figures['engine_only_decision_accuracy']:.1%}"
-            f" from the engine's answers alone, and raw accuracy is {figures['raw_accuracy']:.1%}."
+            f"On {split}, the rules made {shown['rules_share']} of the labelled decisions and the "
+            f"engine {shown['engine_share']} ({listed}). Decision accuracy is "
+            f"{shown['decision_accuracy']}; from the engine's answers alone it is "
+            f"{shown['engine_only_decision_accuracy']}. Raw accuracy is {shown['raw_accuracy']}."
+        )
+    if (figures["default_share"] or 0) > 0.5:
+        yield (
+            f"On {split}, the sources' defaults made {shown['default_share']} of the labelled "
+            "decisions, in place of answers that were missing, invalid or below their threshold."
         )
     if figures["challenge_through_rules"]:
         yield (
             "This entry meets the challenge only through the rules: the pages built from its own "
-            f"answers have a test decision accuracy of {figures['engine_only_decision_accuracy']:.1%}"
-            f" and keep {figures['engine_only_invariant_pass_rate']:.1%} of the invariants."
+            f"answers have a test decision accuracy of {shown['engine_only_decision_accuracy']} "
+            f"and keep {shown['engine_only_invariant_pass_rate']} of the invariants."
         )

@@ -1,5 +1,6 @@
 """A submission's meta: what an entry says of itself."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +13,9 @@ from nevkit.web4.judging import MAX_REPEATS
 def read_meta(given: object, reference: Reference | None) -> dict[str, Any]:
     """The `meta=` option, in which any field may be left out."""
     try:
-        meta = jsontext.loads(given if isinstance(given, str) else jsontext.dumps(given))
+        meta = strict_json(
+            jsontext.loads(given if isinstance(given, str) else jsontext.dumps(given))
+        )
     except (ValueError, TypeError, RecursionError):
         meta = None
     if isinstance(meta, dict) and list(meta) == ["meta"]:
@@ -27,6 +30,11 @@ def read_meta(given: object, reference: Reference | None) -> dict[str, Any]:
     if "dataset" in meta and reference is not None:
         check_dataset(meta, reference, "meta")
     return meta
+
+
+def strict_json(value: object) -> Any:
+    """As JavaScript would write it: with null for NaN and the infinities."""
+    return json.loads(json.dumps(value, default=lambda _: None), parse_constant=lambda _: None)
 
 
 def check_repeats(meta: Mapping[str, Any], place: str) -> None:

@@ -46,7 +46,7 @@ class Placement:
     """By kind, before forcing and layout."""
     adjustments: list[str]
     region: str | None = None
-    component: str | None = None
+    component: str = ""
     salience: float = 0
     prominence: float = 0
 

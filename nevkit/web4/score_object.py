@@ -49,7 +49,7 @@ def _usage(lines: Sequence[Mapping[str, float]]) -> dict[str, Any]:
     latencies = sorted(line["latency_ms"] for line in lines if "latency_ms" in line)
     return {
         "inputTokensPerItem": _whole(rounded(add_up(tokens), len(tokens))) if tokens else None,
-        "latencyMsP50": latencies[len(latencies) // 2] if latencies else None,
+        "latencyMsP50": _whole(latencies[len(latencies) // 2]) if latencies else None,
     }
 
 

@@ -198,7 +198,7 @@ def _usage(line: Mapping[str, Any], place: str) -> dict[str, Any]:
             usage[ours] = 0 if line[theirs] is None else line[theirs]
             if not is_amount(usage[ours]):
                 raise BenchError(
-                    f"{place}: `{theirs}` is {quoted(line[theirs])}. Give a number, or leave it out."
+                    f"{place}: `{theirs}` is {quoted(line[theirs])}. Give a number or omit it."
                 )
     return usage
 

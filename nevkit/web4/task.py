@@ -37,6 +37,8 @@ class Web4Task(Task):
     shown: ClassVar[tuple[str, ...]] = ("ece", "meets_challenge", "challenge_through_rules")
     breakdowns: ClassVar[tuple[str, ...]] = ("site",)
     options: ClassVar[Options] = {"meta": None}
+    ranking: ClassVar[tuple[str, ...]] = ("decision_accuracy", "invariant_pass_rate")
+    address_variables: ClassVar[tuple[str, ...]] = ("W4_LOCAL_ENGINE_URL", "JEV_URL")
     max_repeats = MAX_REPEATS
     run_splits: ClassVar[tuple[str, ...]] = SPLITS
     tuning_split = "dev"

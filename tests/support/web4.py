@@ -11,7 +11,25 @@ from nevkit.web4.benchmark import BENCHMARK
 
 TASK = BENCHMARK.task()
 DEMO = catalog.demo_folder("web4")
-CASES = ["boundaries", "calibration-edges", "crowded", "flip-edges", "flips-3", "invalid-missing", "last-bit", "named-rules", "near-oracle", "noisy-informative", "noisy-uninformative", "rules", "threshold-rounding", "uniform", "unnormalised", "untidy-lines", "wrong-confident"]
+CASES = [
+    "boundaries",
+    "calibration-edges",
+    "crowded",
+    "flip-edges",
+    "flips-3",
+    "invalid-missing",
+    "last-bit",
+    "named-rules",
+    "near-oracle",
+    "noisy-informative",
+    "noisy-uninformative",
+    "rules",
+    "threshold-rounding",
+    "uniform",
+    "unnormalised",
+    "untidy-lines",
+    "wrong-confident",
+]
 
 
 @cache
