@@ -114,15 +114,16 @@ def _forward(
     """The log-probabilities after each of the last `keep` tokens, and the grown cache."""
     if "logits_to_keep" in model.takes:
         layout["logits_to_keep"] = keep
-    output = model.network(
-        input_ids=model.tensor([list(tokens)]), past_key_values=cache, use_cache=True, **layout
-    )
-    if getattr(output, "past_key_values", None) is None:
+    # transformers 5 renames the argument.
+    name = "cache" if "cache" in model.takes else "past_key_values"
+    layout[name] = cache
+    output = model.network(input_ids=model.tensor([list(tokens)]), use_cache=True, **layout)
+    if (grown := getattr(output, name, None)) is None:
         raise BenchError(
             f"{model.name} keeps no attention cache, which scoring options needs. "
             "Wrap it in a function that calls answers()."
         )
-    return output.logits[0, -keep:].float().log_softmax(-1), output.past_key_values
+    return output.logits[0, -keep:].float().log_softmax(-1), grown
 
 
 def _branch(cache: Any) -> Any:
