@@ -1,0 +1,168 @@
+"""The cards that the Hub shows: a written page, with a header and sections made from the data."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from nevkit.hf.manifest import BUILD_FORMAT, MANIFEST, Shard
+from nevkit.task import Benchmark
+
+REPO_PLACEHOLDER = "OWNER/NAME"
+"""Stands for the repository until `push` knows it."""
+
+_HEADER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
+_SIZES = ((10**3, "n<1K"), (10**4, "1K<n<10K"), (10**5, "10K<n<100K"), (10**6, "100K<n<1M"))
+_NOTICES = {
+    "demo": "**Demo data.** These rows are made up, to try the tools. They are not the benchmark "
+    "that this card describes, and scores on them mean nothing.",
+    "changed": "**Changed data.** These rows differ from upstream's, so scores on them may not "
+    "be comparable with the published ones.",
+}
+_OWN_RECORDS = """\
+# Labelled System One records
+
+The publisher's own labelled records, in the layout of {benchmark}. They are no part of that
+benchmark, and scores on them are not comparable with its figures. Their licence, credit, citation
+and known flaws are for the publisher to state here.
+"""
+_FILES = """\
+## Files
+
+{protocol}| Config | Split | Rows |
+|---|---|--:|
+{lines}
+
+Every row has an `id`, short columns to browse and filter by, and two columns of JSON text:
+`request` is exactly what the model is sent, and `reference` is all that the metric needs.
+`{manifest}` lists each file's SHA-256. The folder has format {format}.
+
+## Loading these files
+
+Loading needs only `datasets`. Scoring needs the `nev-bench` package.
+
+```python
+import json
+from datasets import load_dataset
+
+ds = load_dataset("{repo}", "{config}", split="{split}")
+requests = [json.loads(request) for request in ds["request"]]
+```
+
+```python
+import evaluate, {module}
+
+predictions = [my_model(request) for request in requests]
+evaluate.load("{benchmark}").compute(predictions=predictions, references=ds["reference"])
+```
+"""
+_FROM_THE_HUB = """\
+## Loading from the Hub
+
+The script is an adapter, and `evaluate.load` installs nothing: install the `nev-bench` package
+first.
+
+```python
+import evaluate
+
+metric = evaluate.load("{repo}")
+```
+"""
+_PAGE = """\
+<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>{title}</title>
+<pre style="max-width:52rem;margin:2rem auto;white-space:pre-wrap">{card}</pre>
+</html>
+"""
+
+
+def dataset_card(
+    benchmark: Benchmark,
+    builder: Any,
+    page: Path | None,
+    shards: Sequence[Shard],
+    features: Mapping[str, Any],
+    protocol: str | None,
+) -> str:
+    """`page` is the benchmark's written card, and None for the user's own records."""
+    kinds = sorted({shard.data for shard in shards})
+    header: dict[str, Any] = {"pretty_name": "Labelled System One records"}
+    prose = _OWN_RECORDS.format(benchmark=benchmark.name)
+    if page is not None:
+        written, prose = _split(page.read_text(encoding="utf-8"))
+        header = {"pretty_name": benchmark.name, "license": builder.LICENSE} | written
+    if "demo" in kinds:
+        # The demo data is this package's own.
+        header |= {"pretty_name": f"{benchmark.name} (demo data)", "license": "mit"}
+    total = sum(shard.rows for shard in shards)
+    header["tags"] = list(dict.fromkeys([*header.get("tags", ()), "benchmark", "browser-agents"]))
+    header["size_categories"] = [next((name for n, name in _SIZES if total < n), "1M<n<10M")]
+    header |= _layout(shards, features)
+    notices = [f"> {_NOTICES[kind]}" for kind in kinds if kind in _NOTICES]
+    return _joined(header, *notices, prose, _files(benchmark.name, shards, protocol))
+
+
+def metric_card(name: str, written: str, repo: str) -> str:
+    own, prose = _split(written)
+    tags = list(dict.fromkeys(["evaluate", "metric", *own.get("tags", ())]))
+    header = {"title": name, "license": "mit"} | own | {"sdk": "static", "tags": tags}
+    return _joined(header, prose, _FROM_THE_HUB.format(repo=repo))
+
+
+def metric_page(name: str, card: str) -> str:
+    """A static Space shows its `index.html`, and not its card."""
+    return _PAGE.format(title=html.escape(name), card=html.escape(_split(card)[1]))
+
+
+def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, Any]:
+    configs: list[dict[str, Any]] = []
+    infos = []
+    for config in dict.fromkeys(shard.config for shard in shards):
+        own = [shard for shard in shards if shard.config == config]
+        default = {} if configs else {"default": True}
+        files = [{"split": shard.split, "path": shard.path} for shard in own]
+        configs.append({"config_name": config, **default, "data_files": files})
+        infos.append(
+            {
+                "config_name": config,
+                "features": [{"name": n, "dtype": v.dtype} for n, v in features[config].items()],
+                "splits": [{"name": shard.split, "num_examples": shard.rows} for shard in own],
+                "download_size": sum(shard.bytes for shard in own),
+            }
+        )
+    return {"configs": configs, "dataset_info": infos}
+
+
+def _files(benchmark: str, shards: Sequence[Shard], protocol: str | None) -> str:
+    config = shards[0].config
+    splits = [shard.split for shard in shards if shard.config == config]
+    return _FILES.format(
+        protocol=f"The prompts are those of the protocol `{protocol}`.\n\n" if protocol else "",
+        lines="\n".join(f"| `{s.config}` | `{s.split}` | {s.rows:,} |" for s in shards),
+        manifest=MANIFEST,
+        format=BUILD_FORMAT,
+        repo=REPO_PLACEHOLDER,
+        config=config,
+        split="test" if "test" in splits else splits[0],
+        module=benchmark.replace("-", "_"),
+        benchmark=benchmark,
+    )
+
+
+def _split(page: str) -> tuple[dict[str, Any], str]:
+    """A page's header and its prose."""
+    page = re.sub(r"(?m)^(```\w+) no-run$", r"\1", page)
+    if found := _HEADER.match(page):
+        return dict(yaml.safe_load(found[1]) or {}), page[found.end() :]
+    return {}, page
+
+
+def _joined(header: Mapping[str, Any], *parts: str) -> str:
+    front = yaml.safe_dump(dict(header), sort_keys=False, allow_unicode=True)
+    return f"---\n{front}---\n\n" + "\n\n".join(part.strip() for part in parts) + "\n"

@@ -1,0 +1,60 @@
+"""A score as the YAML that a model repository keeps in `.eval_results/`."""
+
+from typing import TYPE_CHECKING
+
+import yaml
+
+from nevkit.errors import BenchError
+from nevkit.hf.repos import check_repo
+
+if TYPE_CHECKING:
+    from nevkit.scoring.result import Result
+
+
+def eval_results(
+    result: "Result",
+    dataset_id: str,
+    *,
+    task_id: str | None = None,
+    revision: str | None = None,
+    source_url: str | None = None,
+) -> str:
+    """An entry for each headline rate, on the Hub's dataset `dataset_id`.
+
+    Each entry's task is `<config>_<split>_<rate>`. With `task_id`, there is one entry, of that
+    task, for the first rate.
+    """
+    try:
+        from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml
+    except ImportError:
+        raise BenchError(
+            "This huggingface_hub is too old to write .eval_results. Run "
+            "`pip install --upgrade huggingface_hub`."
+        ) from None
+    check_repo(dataset_id)
+    signature = result.signature
+    rates = [name for name in result.task.headline if result.figures.get(name) is not None]
+    if not rates:
+        raise BenchError("This score has no rate to publish. Score rows that have labels.")
+    entries = [
+        EvalResultEntry(
+            dataset_id=dataset_id,
+            task_id=task_id or f"{signature.config}_{signature.split}_{name}",
+            value=float(result.figures[name]),
+            dataset_revision=revision,
+            source_url=source_url,
+            notes=_notes(result, name),
+        )
+        for name in (rates[:1] if task_id else rates)
+    ]
+    return yaml.safe_dump(eval_result_entries_to_yaml(entries), sort_keys=False, width=2**16)
+
+
+def _notes(result: "Result", name: str) -> str:
+    """A model's page shows the value alone, so what it rests on goes here."""
+    figures, signature = result.figures, result.signature
+    notes = [] if signature.data == "official" else [f"{signature.data} data"]
+    notes.append(f"{name} on {figures['n_rows']} rows, {figures['n_unanswered']} unanswered")
+    if interval := figures.get(f"{name}_ci"):
+        notes.append(f"95% interval {interval[0]:.4f} to {interval[1]:.4f}")
+    return "; ".join([*notes, str(signature)])
