@@ -1,0 +1,173 @@
+"""The two kinds of markup: ordinary HTML, and the XML in which Mind2Web stores a browser's DOM."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
+
+from lxml.etree import _Element as Node
+
+from nevkit.pages.dialect import Dialect
+from nevkit.pages.labels import enclosed_field, label_before, tie_by_position
+from nevkit.pages.roles import CLICKABLE, CONTROL_TAGS, LABEL, input_type, role_of
+from nevkit.pages.styles import UNRENDERED_TAGS, layout_of
+
+NODE_ID = "backend_node_id"
+_WHOLE_PAGE = ("html", "body")
+_NATIVELY_DISABLED = ("button", "input", "select", "textarea")
+_TRUTH = {"true": True, "false": False}
+
+
+class Html(Dialect):
+    """Roles and names follow a browser's accessibility tree."""
+
+    aria_label = "aria-label"
+    alt_is_text = True
+    fallbacks = ("alt", "value", "title", "placeholder", "aria-placeholder")
+
+    def __init__(self, root: Node, *, sheets: bool = True) -> None:
+        layout = layout_of(root, sheets=sheets)
+        self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
+        self.roles = {}
+        self._by_id: dict[str, Node] = {}
+        disabled: set[Node] = set()
+        fenced: set[Node] = set()
+        for node in root.iter():
+            self._by_id.setdefault(node.get("id") or "", node)
+            if node in self.hidden:
+                continue
+            parent = node.getparent()
+            if parent in disabled or (node.get("aria-disabled") or "").lower() == "true":
+                disabled.add(node)
+            if parent in fenced or (_is_disabled(parent, "fieldset") and node.tag != "legend"):
+                fenced.add(node)
+            off = node.tag in _NATIVELY_DISABLED and (node in fenced or _is_disabled(node))
+            if not off and node not in disabled and (role := self._role(node)):
+                self.roles[node] = role
+        self._by_id.pop("", None)
+        self._free: set[Node] = set()
+        self.labels = self._tie_labels()
+
+    def typed(self, field: Node) -> str | None:
+        if field.tag != "input":
+            return field.get("aria-valuenow") or "".join(map(str, field.itertext()))
+        value = field.get("value") or ""
+        return "•" * len(value) if input_type(field) == "password" else value
+
+    def selected(self, select: Node) -> Sequence[Node]:
+        options = list(select.iter("option"))
+        chosen = [option for option in options if option.get("selected") is not None]
+        if select.get("multiple") is not None:
+            return chosen
+        return chosen[-1:] or [option for option in options if not _is_disabled(option)][:1]
+
+    def checked(self, control: Node) -> bool | None:
+        if control.tag == "input":
+            return control.get("checked") is not None
+        return _TRUTH.get((control.get("aria-checked") or "false").lower())
+
+    def labelled_by(self, node: Node) -> Sequence[Node]:
+        ids = (node.get("aria-labelledby") or "").split()
+        return [self._by_id[id] for id in ids if id in self._by_id]
+
+    def nearby_label(self, field: Node) -> Node | None:
+        return label_before(field, self._free)
+
+    def _role(self, node: Node) -> str | None:
+        tag, stated = node.tag, node.get("role")
+        if tag in ("a", "area") and node.get("href") is None:
+            tag = "span"
+        if role := role_of(node, tag, stated):
+            return role
+        if (node.get("contenteditable", "false") or "true").lower() in ("true", "plaintext-only"):
+            return "textbox"
+        return CLICKABLE if node.get("onclick") and tag not in _WHOLE_PAGE else None
+
+    def _tie_labels(self) -> dict[Node, list[Node]]:
+        tied: dict[Node, list[Node]] = {}
+        for label in self.root.iter("label"):
+            id = label.get("for")
+            control = enclosed_field(label, self.roles) if id is None else self._by_id.get(id)
+            if control is not None:
+                tied.setdefault(control, []).append(label)
+            elif label not in self.hidden:
+                self._free.add(label)
+        return tied
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What Mind2Web's candidates say that cleaning took from the page, by `backend_node_id`.
+
+    It is filled from positive and negative candidates alike.
+    """
+
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """`link` where cleaning dropped that role, else `generic` for what is clickable."""
+    inputs: Set[str] | None = None
+    """The inputs that were rendered. None if that is not known."""
+
+
+class Mind2Web(Dialect):
+    """Cleaning left no `href`, `id`, `for`, `disabled` or style, so position stands in for them."""
+
+    aria_label = "aria_label"
+    alt_is_text = False
+    fallbacks = ("placeholder", "title", "alt", "value", "name")
+
+    def __init__(self, root: Node, marks: Marks) -> None:
+        self.root, self.inline = root, frozenset()
+        self.hidden = set()
+        for node in root.iter(*UNRENDERED_TAGS):
+            if node not in self.hidden:
+                self.hidden.update(node.iter())
+        self.roles = roles = {}
+        labels = []
+        marked, hidden = marks.roles, self.hidden
+        for node in root.iter():
+            tag = node.tag
+            if tag == "text" or node in hidden:
+                continue
+            stated = node.get("role") or node.get("aria_role")
+            mark = marked.get(node.get(NODE_ID, "")) if marked else None
+            if mark == "link":
+                stated = mark
+            role = role_of(node, tag, stated) if stated or tag in CONTROL_TAGS else None
+            if role == "combobox" and tag != "select":
+                # Mind2Web records SELECT on native selects only; other lists are clicked open.
+                role = "button"
+            elif tag == "input":
+                role = None if _was_hidden_input(node, marks) else role
+            elif tag == "label":
+                labels.append(node)
+                role = role or LABEL
+            elif mark and not role and tag not in (*_WHOLE_PAGE, "option"):
+                role = CLICKABLE
+            if role:
+                roles[node] = role
+        self.labels = tie_by_position(labels, roles)
+        for tied in self.labels.values():
+            for label in tied:
+                if roles[label] == LABEL:
+                    del roles[label]
+
+    def typed(self, field: Node) -> str | None:
+        # `value` is what the page was served with; the user may have cleared it since.
+        return field.get("input_value") or field.get("text_value")
+
+    def selected(self, select: Node) -> Sequence[Node]:
+        return [node for node in select.iter("option") if node.get("option_selected") == "true"]
+
+    def checked(self, control: Node) -> bool | None:
+        return control.get("input_checked") == "true" if control.tag == "input" else None
+
+
+def _is_disabled(node: Node | None, tag: str | None = None) -> bool:
+    return node is not None and node.get("disabled") is not None and tag in (None, node.tag)
+
+
+def _was_hidden_input(node: Node, marks: Marks) -> bool:
+    """Cleaning drops `type="hidden"`, which leaves what looks like a bare text field."""
+    return (
+        marks.inputs is not None
+        and node.get(NODE_ID) not in marks.inputs
+        and not any(map(node.get, ("type", "placeholder", "aria_label", "role")))
+    )

@@ -1,0 +1,47 @@
+"""A numbered element, and the one operation that its role accepts."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+OPERATIONS = ("CLICK", "FILL", "SELECT")
+_TAKES = {"combobox": "SELECT", "textbox": "FILL", "searchbox": "FILL", "spinbutton": "FILL"}
+
+
+def operation_of(role: str) -> str:
+    return _TAKES.get(role, "CLICK")
+
+
+@dataclass(slots=True)
+class Element:
+    index: str
+    role: str
+    name: str
+    within: str | None = None
+    value: str | None = None
+    checked: bool | None = None
+    node: Any = field(default=None, repr=False, compare=False)
+    """What it was made from: an lxml element, or an item of the user's own list."""
+
+    @property
+    def operation(self) -> str:
+        return _TAKES.get(self.role, "CLICK")
+
+    @property
+    def selector(self) -> str | None:
+        """A CSS selector that finds the element, and only it, in the page that was read."""
+        if not hasattr(self.node, "iterancestors"):
+            return None
+        path = (self.node, *self.node.iterancestors())[:-1]
+        places = [f":nth-child({node.getparent().index(node) + 1})" for node in path]
+        return " > ".join([":root", *reversed(places)])
+
+    def stated(self) -> dict[str, Any]:
+        """As `state.elements` holds it: what is absent is left out."""
+        stated: dict[str, Any] = {"index": self.index, "name": self.name, "role": self.role}
+        if self.within:
+            stated["within"] = self.within
+        if self.value:
+            stated["value"] = self.value
+        if self.checked is not None:
+            stated["checked"] = self.checked
+        return stated
