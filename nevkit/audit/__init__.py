@@ -1,0 +1,1 @@
+"""Checks of a benchmark itself, computed from its data each time."""

@@ -1,0 +1,38 @@
+"""When two texts, requests or sites count as the same."""
+
+import json
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from nevkit import jsontext
+from nevkit.rows import Request
+from nevkit.systemone.records import part_of
+
+_SITE_KEYS = ("website", "site", "scenario")
+
+
+def folded(text: str) -> str:
+    """Without the differences of case, spacing and Unicode form that a reader passes over."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def likeness(value: object) -> str:
+    """A digest of a JSON value that the order of keys, case and runs of spaces do not change."""
+    return jsontext.digest(folded(json.dumps(value, sort_keys=True, ensure_ascii=False)))[:24]
+
+
+def site_of(columns: Mapping[str, Any]) -> str | None:
+    """The site that a row's columns or a record's `_meta` name."""
+    name = next((columns[key] for key in _SITE_KEYS if columns.get(key)), None)
+    return folded(name).removeprefix("www.") if isinstance(name, str) else None
+
+
+def host_of(request: Request) -> str | None:
+    url = part_of(request, "state", "page", "url")
+    try:
+        host = urlsplit(url).hostname if isinstance(url, str) else None
+    except ValueError:
+        return None
+    return host.removeprefix("www.") if host else None

@@ -1,0 +1,1 @@
+"""Published results beside the user's runs."""

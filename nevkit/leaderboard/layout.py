@@ -1,0 +1,118 @@
+"""A leaderboard's lines as plain data, and as tables to read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nevkit.leaderboard.lines import Line
+from nevkit.render.numbers import NOTHING, interval, number, percent
+from nevkit.task import Task
+from nevkit.views import Part, Table, Text
+
+_NOT_COMPARABLE = "not comparable"
+_COUNTS = ("n_rows", "n_unanswered", "n_invalid")
+
+
+def records_of(task: Task, lines: Sequence[Line]) -> list[dict[str, Any]]:
+    """Of a run's breakdowns only those that are published: others may name private things."""
+    published = [key for line in lines if line.result is None for key in line.standing.figures]
+    rates = [key for name in task.headline for key in (name, f"{name}_ci")]
+    keys = dict.fromkeys([*rates, *task.shown, *_COUNTS, *published])
+    return [
+        {
+            "rank": line.rank,
+            "name": line.standing.name,
+            "id": None if line.result else line.standing.id,
+            "published": line.result is None,
+            "split": line.standing.split,
+            "protocol": line.standing.protocol,
+            **line.standing.options,
+            "data": line.result.signature.data if line.result else "official",
+            "comparable": not line.reasons,
+            "not_comparable": list(line.reasons),
+            **{key: line.standing.figures[key] for key in keys if key in line.standing.figures},
+            "counts": dict(line.standing.counts),
+            "signature": str(line.result.signature) if line.result else None,
+            "credit": line.standing.credit,
+        }
+        for line in lines
+    ]
+
+
+def flat_records(records: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One scalar in each cell, and the same keys in every record."""
+    flat = [dict(_cells("", record)) for record in records]
+    keys = dict.fromkeys(key for record in sorted(flat, key=len, reverse=True) for key in record)
+    return [{key: record.get(key) for key in keys} for record in flat]
+
+
+def _cells(prefix: str, record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if key == "counts":
+            yield from ((f"{prefix}{name}_of", count) for name, count in value.items())
+        elif key.endswith("_ci"):
+            ends = (f"{prefix}{key}_low", f"{prefix}{key}_high")
+            yield from zip(ends, value or (None, None), strict=True)
+        elif isinstance(value, dict):
+            yield from _cells(f"{prefix}{key}/", value)
+        else:
+            yield prefix + key, "; ".join(map(str, value)) if isinstance(value, list) else value
+
+
+def board_parts(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[Part]:
+    table = task.board([line.standing for line in lines]) or _table(task, lines, ranking)
+    if any(line.reasons for line in lines):
+        marked = zip(table.lines, lines, strict=True)
+        table = replace(
+            table,
+            header=(*table.header, _NOT_COMPARABLE),
+            lines=[(*cells, line.standing.caveat or "") for cells, line in marked],
+        )
+    notes = [table.title] if table.title else []
+    credited: dict[str, list[str]] = {}
+    for line in lines:
+        if line.standing.credit:
+            credited.setdefault(line.standing.credit, []).append(line.standing.name)
+    for credit, names in credited.items():
+        notes.append(f"Published ({', '.join(dict.fromkeys(names))}): {credit.rstrip('.')}.")
+    if not credited:
+        notes.append("Nothing is published for these rows.")
+    return [replace(table, title=_title(task, lines)), Text("", "\n".join(notes))]
+
+
+def _title(task: Task, lines: Sequence[Line]) -> str:
+    leading = [line.standing for line in lines if line.result is None]
+    leading = leading or [line.standing for line in lines[:1]]
+    about = [task.config, *dict.fromkeys(standing.split for standing in leading)]
+    for standing in leading[:1]:
+        terms = {"protocol": standing.protocol, **standing.options}
+        about += [f"{name} {value}" for name, value in terms.items() if value is not None]
+    return f"{task.benchmark} leaderboard ({', '.join(about)})"
+
+
+def _table(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> Table:
+    published = {key for line in lines if line.result is None for key in line.standing.figures}
+
+    def values(name: str) -> list[Any]:
+        found = (line.standing.figures.get(name) for line in lines)
+        return [value for value in found if value is not None]
+
+    lead = ranking[0]
+    wanted = [name for name in task.headline if name in published or not published][:4]
+    rates = [n for n in dict.fromkeys([task.headline[0], *wanted]) if n != lead and values(n)]
+    flags = [name for name in task.shown if any(value is True for value in values(name))]
+    splits = ["split"] if len({line.standing.split for line in lines if line.rank}) > 1 else []
+    cells = [
+        (
+            str(line.rank or NOTHING),
+            (standing := line.standing).name,
+            *(standing.split for _ in splits),
+            percent(standing.figures.get(lead)),
+            interval(standing.figures.get(f"{lead}_ci")),
+            number(standing.counts.get(lead)),
+            *(percent(standing.figures.get(name)) for name in rates),
+            *(number(standing.figures.get(name)) for name in flags),
+        )
+        for line in lines
+    ]
+    return Table("", ("rank", "name", *splits, lead, "95% interval", "of", *rates, *flags), cells)

@@ -1,0 +1,32 @@
+"""A run as the page shows it."""
+
+from dataclasses import dataclass
+
+from nevkit.report.markup import Markup, tag
+from nevkit.scoring.result import Result
+
+_COLOURS = 8
+_ACRONYMS = {"ece": "ECE", "nll": "NLL", "aurc": "AURC"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    result: Result
+    position: int
+    withheld: bool
+    """Its rows are private, and their text was not asked for."""
+
+    @property
+    def colour(self) -> str:
+        """The class that colours whatever belongs to this run."""
+        return f"run{self.position % _COLOURS}"
+
+    @property
+    def label(self) -> Markup:
+        return tag(f"span.name.{self.colour}", self.name)
+
+
+def in_words(key: str) -> str:
+    """A figure's key as a heading."""
+    return _ACRONYMS.get(key) or key.replace("_", " ").capitalize()
