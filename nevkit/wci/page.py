@@ -61,6 +61,17 @@ class JudgedPage:
         return found[0] if found else None
 
     @cached_property
+    def shown_index(self) -> int | None:
+        """The target's number in a prompt's list of candidates, were the list long enough."""
+        listed = self.parsed.candidates
+        return listed.index(self.parsed_target) if self.parsed_target in listed else None
+
+    @cached_property
+    def is_unscripted(self) -> bool:
+        """Whether it has scripts whose effect is unknown."""
+        return self.recording is None and "script" in self.parsed.tags
+
+    @cached_property
     def _truth_matches(self) -> list[list[int]]:
         matches = []
         # Upstream gives up at the first ground-truth selector that is not standard CSS.

@@ -1,0 +1,77 @@
+"""The verdict on one reply."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+from nevkit.verdicts import Verdict
+
+
+class Reason(StrEnum):
+    PASSED = "passed"
+    NO_ANSWER = "no answer"
+    MALFORMED = "malformed plan"
+    UNKNOWN_NODE = "no such node id"
+    INVALID_SELECTOR = "invalid selector"
+    UNSUPPORTED = "unsupported selector"
+    NO_MATCH = "matched nothing"
+    OTHER_ELEMENT = "matched another element"
+    DECOY = "decoy"
+    LOW_COVERAGE = "coverage too low"
+    TARGET_REFUSED = "right element, which the ground truth does not accept"
+    RENUMBERED = "right index, but the page's scripts renumber it"
+
+
+class ArchivedReply(str):
+    """A reply from one of upstream's reports, with what the report says of it."""
+
+    correct: bool | None = None
+    decoy: bool = False
+    tokens: float | None = None
+    loss: Literal["cut", "lost"] | None = None
+    """Whether the report holds only its start, or an error message in its place."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyVerdict(Verdict):
+    reply: str | None
+    answer: str | None
+    correct: bool
+    decoy: bool
+    coverage: float | None
+    """To three decimals. A single-shot reply has none."""
+    passed: bool
+    reason: Reason
+    detail: str
+    prompt_tokens: int
+    reported_tokens: float | None
+    unscripted: bool
+    """Whether its page has scripts that were not run."""
+    official: "ReplyVerdict | None" = None
+    """Beside a corrected verdict."""
+
+    @property
+    def loss(self) -> str | None:
+        return self.reply.loss if isinstance(self.reply, ArchivedReply) else None
+
+    def line(self) -> dict[str, Any]:
+        line = Verdict.line(self) | {
+            "correct": self.correct,
+            "decoy": self.decoy,
+            "coverage": self.coverage,
+            "passed": self.passed,
+            "reason": self.reason.value,
+            "answer": _storable(self.answer),
+            "detail": _storable(self.detail or None),
+        }
+        if self.official:
+            line |= {
+                "official_correct": self.official.correct,
+                "official_passed": self.official.passed,
+            }
+        return line
+
+
+def _storable(text: str | None) -> str | None:
+    """A reply may hold half an emoji, which UTF-8 and so Arrow cannot."""
+    return text and text.encode(errors="replace").decode()
