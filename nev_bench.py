@@ -5,6 +5,7 @@ from nevkit.engines.answers import answers
 from nevkit.errors import BenchError, BenchWarning
 from nevkit.hf.api import Api as _Api
 from nevkit.hf.predict import predict
+from nevkit.hf.push import push
 from nevkit.pages.step import step
 
 _api = _Api("nev-bench")
@@ -16,7 +17,10 @@ show = _api.show
 compare = _api.compare
 calibrate = _api.calibrate
 audit = _api.audit
+leaderboard = _api.leaderboard
+report = _api.report
 export = _api.export
+build = _api.build
 
 __all__ = [
     "DEMO",
@@ -25,11 +29,15 @@ __all__ = [
     "__version__",
     "answers",
     "audit",
+    "build",
     "calibrate",
     "compare",
     "export",
+    "leaderboard",
     "load",
     "predict",
+    "push",
+    "report",
     "score",
     "show",
     "step",

@@ -5,6 +5,7 @@ from nevkit.engines.answers import answers
 from nevkit.errors import BenchError, BenchWarning
 from nevkit.hf.api import Api as _Api
 from nevkit.hf.predict import predict
+from nevkit.hf.push import push
 
 _api = _Api("wci-bench")
 
@@ -15,7 +16,10 @@ show = _api.show
 compare = _api.compare
 calibrate = _api.calibrate
 audit = _api.audit
+leaderboard = _api.leaderboard
+report = _api.report
 export = _api.export
+build = _api.build
 
 __all__ = [
     "DEMO",
@@ -24,11 +28,15 @@ __all__ = [
     "__version__",
     "answers",
     "audit",
+    "build",
     "calibrate",
     "compare",
     "export",
+    "leaderboard",
     "load",
     "predict",
+    "push",
+    "report",
     "score",
     "show",
 ]

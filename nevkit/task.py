@@ -105,6 +105,8 @@ class Task(ABC):
     """The rates that get an interval; keys of `Verdict.counts`. The first is compared."""
     shown: ClassVar[tuple[str, ...]] = ()
     """Further figures for the printed table."""
+    brief: ClassVar[tuple[str, ...]] = ()
+    """The few rates of a compact table, if not the first of `headline` alone."""
     breakdowns: ClassVar[tuple[str, ...]] = ()
     """Short columns that every result is broken down by, as `by_<column>`."""
     options: ClassVar[Options] = {}
@@ -161,6 +163,9 @@ class Task(ABC):
                 f"{self.benchmark} ({self.config}) has no split {quoted(split)}. "
                 f"Choose from: {', '.join(self.splits(where))}."
             )
+
+    def brief_rates(self) -> tuple[str, ...]:
+        return self.brief or self.headline[:1]
 
     # The rest is optional.
 

@@ -75,3 +75,16 @@ def _fail_if_skipped(report):
         report.outcome = "failed"
         report.longrepr = f"Skipped, but NEV_BENCH_NO_SKIPS is set: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `nev-bench` in this process, and get its status, output and messages."""
+    from nevkit.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

@@ -4,13 +4,15 @@ from argparse import ArgumentParser, Namespace
 
 from nevkit import catalog
 from nevkit.cli import arguments
-from nevkit.scoring.score import score_all
+from nevkit.errors import BenchError
+from nevkit.scoring.score import only, score_all
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_benchmark(parser)
     parser.add_argument("file", metavar="FILE")
-    arguments.add_format(parser, "upstream")
+    arguments.add_format(parser, "upstream", "eval-results")
+    parser.add_argument("--dataset-id", metavar="REPO", help="with eval-results: the Hub dataset")
     parser.add_argument("--by", action="append", metavar="COLUMN", help="break down by a column")
     parser.add_argument("--model", help="one model of a report that holds several")
     parser.add_argument("--per-row", action="store_true", help="with json: each row's verdict")
@@ -20,6 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if (args.format == "eval-results") != (args.dataset_id is not None):
+        raise BenchError("--format eval-results and --dataset-id OWNER/NAME go together.")
     results = score_all(
         args.benchmark,
         args.file,
@@ -32,6 +36,8 @@ def run(args: Namespace) -> int:
     )
     if args.format == "upstream":
         arguments.print_json(catalog.benchmark(args.benchmark).write_upstream(results))
+    elif args.format == "eval-results":
+        print(only(results, args.file).to_eval_results(args.dataset_id), end="")
     elif args.format == "json":
         by_model = {result.name: result for result in results}
         arguments.print_json(results[0] if len(results) == 1 else by_model)

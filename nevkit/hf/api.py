@@ -8,8 +8,11 @@ from nevkit.audit.audit import Audit, audit
 from nevkit.calibrate import Calibration, calibrate
 from nevkit.compare import Comparison, compare
 from nevkit.hf import names
+from nevkit.hf.build import Built, build
 from nevkit.hf.load import load
+from nevkit.leaderboard.leaderboard import Leaderboard, leaderboard
 from nevkit.render.shown import View
+from nevkit.report.report import Report, report
 from nevkit.scoring.result import Result
 from nevkit.scoring.score import score
 from nevkit.selection import Ids
@@ -91,6 +94,34 @@ class Api:
         split. The other keywords are those of `load`.
         """
         return audit(self.benchmark, train=train, **keywords)
+
+    def leaderboard(self, *runs: Any, ds: Any = None, **keywords: Any) -> Leaderboard:
+        """The published rows, with your runs ranked among them.
+
+        A run is a result or anything that `score` takes, with its keywords. One `{name: run}`
+        mapping names its runs.
+        """
+        return leaderboard(self.benchmark, *runs, ds=ds, **keywords)
+
+    def report(
+        self,
+        *runs: Any,
+        ds: Any = None,
+        out: str | os.PathLike[str] | None = None,
+        include_private: bool = False,
+        **keywords: Any,
+    ) -> Report:
+        """One self-contained HTML page of scores, charts and mistakes; `out` writes it.
+
+        Runs are given as to `leaderboard`. Mind2Web's test text needs `include_private`.
+        """
+        return report(
+            self.benchmark, *runs, ds=ds, out=out, include_private=include_private, **keywords
+        )
+
+    def build(self, out: str | os.PathLike[str], **dataset_keywords: Any) -> Built:
+        """Write the benchmark, or your own `records`, as a folder that is ready for the Hub."""
+        return build(self.benchmark, out, **dataset_keywords)
 
     def export(
         self,

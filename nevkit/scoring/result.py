@@ -19,7 +19,7 @@ from nevkit.views import Part
 class Result(ShownDict):
     """Reads like the metric's dict, prints as a table, and has `to_pandas()`.
 
-    Nothing else of it is public.
+    That and `to_eval_results()` are its only public methods.
     """
 
     def __init__(
@@ -74,6 +74,21 @@ class Result(ShownDict):
                     | {"n_options": answer.n_options}
                 )
         return pd.DataFrame(lines)
+
+    def to_eval_results(
+        self,
+        dataset_id: str,
+        *,
+        task_id: str | None = None,
+        revision: str | None = None,
+        source_url: str | None = None,
+    ) -> str:
+        """The YAML that a model's repository on the Hub keeps in `.eval_results/`."""
+        from nevkit.hf.results import eval_results
+
+        return eval_results(
+            self, dataset_id, task_id=task_id, revision=revision, source_url=source_url
+        )
 
     def shape(self, *, flat_: bool = False, per_row: bool = False) -> "Result":
         """Apply the metrics' `flat` and `per_row`."""

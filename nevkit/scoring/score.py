@@ -24,10 +24,13 @@ SHAPING = ("by", "flat", "per_row", "resample")
 
 def score(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> Result:
     """The score of one model. `model=` picks it from a report that holds several."""
-    results = score_all(benchmark, predictions, ds, **keywords)
+    return only(score_all(benchmark, predictions, ds, **keywords), predictions)
+
+
+def only(results: Sequence[Result], place: object) -> Result:
     if len(results) > 1:
         names = some((result.name for result in results), 8)
-        raise BenchError(f"{predictions} holds several models: {names}. Pick one with model=.")
+        raise BenchError(f"{place} holds several models: {names}. Pick one with model= or --model.")
     return results[0]
 
 
