@@ -1,6 +1,7 @@
 """nev-bench, as shared code sees it."""
 
 from nevkit.nev.heldout import HeldoutTask
+from nevkit.nev.mind2web.tasks import TASKS
 from nevkit.task import Benchmark
 
 
@@ -9,7 +10,7 @@ class NevBench(Benchmark):
     hub_configs = ("heldout", "mind2web-ids")
 
     def __init__(self) -> None:
-        self.tasks = {task.config: task for task in (HeldoutTask(),)}
+        self.tasks = {task.config: task for task in (HeldoutTask(), *TASKS)}
 
 
 BENCHMARK = NevBench()

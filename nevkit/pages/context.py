@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml.etree import _Element as Node
 
@@ -40,21 +40,34 @@ def _set_apart(open_: list[tuple[Element, Iterator[str]]]) -> None:
 
 
 def _surroundings(element: Element, page: Dialect, known: dict[Node, str]) -> Iterator[str]:
-    """From the nearest to the farthest."""
     node: Node = element.node
     if not element.name and node.tag in FIELD_TAGS:
         label = page.nearby_label(node)
         if label is not None and (text := text_of(label, page, MAX_WITHIN)):
             yield text
-    for ancestor in islice(node.iterancestors(), _LEVELS):
+    for ancestor in _ancestors(node, page):
         if (about := known.get(ancestor)) is None:
-            tag = ancestor.tag
-            if tag in _TOO_WIDE:
-                return
             # A row or a card is often known by a link in it; a section is not.
-            without = () if tag in _ITEMS else page.roles
+            without = () if ancestor.tag in _ITEMS else page.roles
             about = known[ancestor] = tidy(ancestor.get(page.aria_label), MAX_WITHIN) or text_of(
                 ancestor, page, MAX_WITHIN, without=without, budget=_LOOKED_AT
             )
         if about and about.rstrip("…") not in element.name:
             yield about
+
+
+def _ancestors(node: Node, page: Dialect) -> Iterator[Node]:
+    """The nearest row, card or named group first, as it says more than a wrapper inside it."""
+    above = islice(node.iterancestors(), _LEVELS)
+    wrappers = []
+    for ancestor in above:
+        tag = ancestor.tag
+        if tag in _TOO_WIDE:
+            yield from wrappers
+            return
+        if tag in _ITEMS or tag == "fieldset" or ancestor.get(page.aria_label):
+            yield ancestor
+            break
+        wrappers.append(ancestor)
+    yield from wrappers
+    yield from takewhile(lambda ancestor: ancestor.tag not in _TOO_WIDE, above)

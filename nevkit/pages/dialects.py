@@ -23,8 +23,8 @@ class Html(Dialect):
     alt_is_text = True
     fallbacks = ("alt", "value", "title", "placeholder", "aria-placeholder")
 
-    def __init__(self, root: Node, *, sheets: bool = True) -> None:
-        layout = layout_of(root, sheets=sheets)
+    def __init__(self, root: Node) -> None:
+        layout = layout_of(root)
         self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
         self.roles = {}
         self._by_id: dict[str, Node] = {}

@@ -37,9 +37,8 @@ class Layout:
     """Its text runs on from the text before it, with no space between."""
 
 
-def layout_of(root: Node, *, sheets: bool = True) -> Layout:
-    """With `sheets` off, only tags, attributes and inline styles count."""
-    matcher = _matcher(root) if sheets else cssselect2.Matcher()
+def layout_of(root: Node) -> Layout:
+    matcher = _matcher(root)
     layout = Layout()
     unseen: list[tuple[Any, bool, bool]] = [
         (cssselect2.ElementWrapper.from_html_root(root), True, False)
