@@ -67,7 +67,8 @@ def confusion_matrices(entries: Sequence[Entry]) -> Iterator[Markup]:
             if question.kind == "operation"
         )
         if pairs:
-            yield tag("div.panel", tag("h3", entry.label), _matrix(_folded(pairs)))
+            note = tag("p.note", "Rows are the right operation, columns the chosen one.")
+            yield tag("div.panel", tag("h3", entry.label), _matrix(_folded(pairs)), note)
 
 
 def _folded(pairs: Counter[tuple[str, str]]) -> Counter[tuple[str, str]]:
@@ -89,4 +90,4 @@ def _matrix(pairs: Counter[tuple[str, str]]) -> Markup:
         return tag(f"span.{'hit' if label == chosen else 'miss'}.shade{shade}", number(count))
 
     lines = [(label, *(cell(label, chosen) for chosen in columns)) for label in labels]
-    return table(("Right ↓ Chosen →", *columns), lines, "matrix")
+    return table(("Right", *columns), lines, "matrix")

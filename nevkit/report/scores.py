@@ -104,18 +104,12 @@ def _differences(first: Entry, others: Sequence[Entry]) -> Markup:
             lines.append((entry.label, "not comparable", *[NOTHING] * 6))
             notes.append(f"{entry.name} (A) and {first.name} (B). {error}")
             continue
-        lines.append(
-            (
-                entry.label,
-                tag(f"span.verdict.{found['verdict'].split()[0]}", found["verdict"]),
-                in_words(found["figure"]),
-                f"{found['difference'] * 100:+.1f}",
-                " to ".join(f"{end * 100:+.1f}" for end in found["difference_ci"]),
-                "< 0.001" if found["p_value"] < 0.001 else f"{found['p_value']:.3f}",
-                number(found["won"]),
-                number(found["lost"]),
-            )
-        )
+        # A run can win the headline and lose where it matters, as web4's useless engines do.
+        lines += [
+            (entry.label, *_difference(name, its))
+            for name, its in found["figures"].items()
+            if name == found["figure"] or {its["verdict"], found["verdict"]} == {"better", "worse"}
+        ]
         notes += [f"{entry.name} (A) and {first.name} (B). {note}" for note in found["warnings"]]
     header = ("Run", "Verdict", "On", "Points", "95% interval", "p", "Rows won", "Rows lost")
     return tag(
@@ -123,6 +117,18 @@ def _differences(first: Entry, others: Sequence[Entry]) -> Markup:
         tag("h3", "Row by row against ", first.label),
         table(header, lines, "differences"),
         (tag("p.note", note) for note in notes),
+    )
+
+
+def _difference(name: str, found: Mapping[str, Any]) -> Sequence[Node]:
+    return (
+        tag(f"span.verdict.{found['verdict'].split()[0]}", found["verdict"]),
+        in_words(name),
+        f"{found['difference'] * 100:+.1f}",
+        " to ".join(f"{end * 100:+.1f}" for end in found["difference_ci"]),
+        "< 0.001" if found["p_value"] < 0.001 else f"{found['p_value']:.3f}",
+        number(found["won"]),
+        number(found["lost"]),
     )
 
 
