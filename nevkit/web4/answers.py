@@ -67,16 +67,13 @@ def read_answer(question: Mapping[str, Any], answer: Any) -> Answer:
     else:
         return invalid(f"`score` is not a number from 0 to {len(options) - 1}")
 
+    weights: tuple[Any, ...]
     if type(probabilities) is dict:
         weights = tuple(map(probabilities.get, options))
     elif type_ == "score" and type(probabilities) is list and len(probabilities) >= len(options):
         weights = tuple(probabilities[: len(options)])
     else:
         return invalid("it does not give `probabilities` for every option")
-    return _weighted(outcome, given, weights)
-
-
-def _weighted(outcome: Value, given: Value, weights: tuple[Any, ...]) -> Answer:
     for weight in weights:
         if type(weight) not in _NUMBERS or not 0 <= weight <= _LARGEST:
             return invalid("an option's probability is absent, negative or not a finite number")

@@ -18,7 +18,7 @@ from nevkit.web4.thresholds import MIN_OBSERVATIONS
 
 Engine = Callable[[Row], Any]
 Odds = tuple[float, float]
-"""The probability of the chosen option, and of each other."""
+"""The probability of the chosen option, and of the others together."""
 SURE = (1.0, 0.0)
 # A noul of 0.95 has the confidence 0.8999999999999999, and a threshold fitted on that is 0.9.
 NEARLY_SURE = (0.95, 0.05)
@@ -64,7 +64,7 @@ def _useless_engines(
         for rate in ("decision_accuracy", "raw_accuracy", "invariant_pass_rate")
     }
     return Finding(
-        "useless-engine", bool(at_top), summary, figures | {"meet_the_challenge": meeting}
+        "useless_engine", bool(at_top), summary, figures | {"meet_the_challenge": meeting}
     )
 
 
@@ -75,10 +75,10 @@ def _rounding(test: Sequence[Row], wrong: Figures, perfect: Figures) -> Finding:
     # The scorer rounds on any data. It is a fault where it puts a right engine below a wrong one.
     raised = found < min(sure, floor)
     return Finding(
-        "threshold-rounding",
+        "threshold_rounding",
         raised,
         f"An engine that is always right has a test decision accuracy of {percent(sure)} if it "
-        f"says 1 for yes, and {percent(found)} if it says {NEARLY_SURE[0]}: a threshold can be "
+        f"is certain, and {percent(found)} if it is {NEARLY_SURE[0]:.0%} sure: a threshold can be "
         f"rounded up past the confidence that set it. One always wrong has {percent(floor)}.",
         {
             "raw_accuracy": figures["raw_accuracy"],
@@ -109,7 +109,7 @@ def _unreached(verdicts: Sequence[PageVerdict]) -> Finding:
     if unfitted:
         summary += " They must still be valid, or the defaults take the rules' place."
     return Finding(
-        "answers-never-used",
+        "answers_never_used",
         bool(unfitted),
         summary,
         {
@@ -137,11 +137,11 @@ def _always_wrong(row: Row) -> dict[str, Any]:
     return _on_labels(row, wrong, SURE)
 
 
-def _perfect(noul: Odds) -> Engine:
-    return lambda row: _on_labels(row, lambda accepted, _: accepted[0], noul)
+def _perfect(odds: Odds) -> Engine:
+    return lambda row: _on_labels(row, lambda accepted, _: accepted[0], odds)
 
 
-def _on_labels(row: Row, pick: Callable[[list[int], int], int], noul: Odds) -> dict[str, Any]:
+def _on_labels(row: Row, pick: Callable[[list[int], int], int], odds: Odds) -> dict[str, Any]:
     """The rules' answers, with `pick`'s in their place wherever there is a label."""
     answers: dict[str, Any] = RULES(row)
     judged: Mapping[str, Any] = row.reference["questions"]
@@ -149,8 +149,7 @@ def _on_labels(row: Row, pick: Callable[[list[int], int], int], noul: Odds) -> d
         if "accept" in judged[name]:
             n = len(options_of(question))
             chosen = pick(accepted_positions(judged[name]), n)
-            high, low = noul if question["type"] == "noul" else SURE
-            weights = [high if position == chosen else low for position in range(n)]
+            weights = [odds[0] if other == chosen else odds[1] / (n - 1) for other in range(n)]
             answers[name] = wire_answer(question, weights)
     return answers
 

@@ -1,5 +1,8 @@
 """Upstream's leaderboard, with the counts behind each rate."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from nevkit.task import Standing
 from nevkit.web4.judging import RULES_ENGINE
 from nevkit.web4.source import upstream
@@ -13,21 +16,19 @@ _COUNTS = {
 
 
 def standings() -> list[Standing]:
-    facts = upstream()
-    return [
-        Standing(
-            id=entry["id"],
-            name=entry["name"],
-            split=split,
-            figures=figures
-            | {"meets_challenge": False if split == "test" else None, "repeats": entry["repeats"]}
-            | ({"engine_share": 0.0} if entry["id"] == RULES_ENGINE else {}),
-            counts={
-                rate: sum(site[count] for site in facts["sites"].values() if site["split"] == split)
-                for rate, count in _COUNTS.items()
-            },
-            credit=facts["credit"],
-        )
-        for entry in facts["published"]
-        for split, figures in entry["splits"].items()
-    ]
+    published = upstream()["published"]
+    return [_standing(entry, split) for entry in published for split in entry["splits"]]
+
+
+def _standing(entry: Mapping[str, Any], split: str) -> Standing:
+    sites = [site for site in upstream()["sites"].values() if site["split"] == split]
+    figures = entry["splits"][split] | {
+        "repeats": entry["repeats"],
+        "n_rows": sum(site["items"] for site in sites),
+        # Jev's weights are closed, and the rules may not enter.
+        "meets_challenge": False if split == "test" else None,
+    }
+    if entry["id"] == RULES_ENGINE:
+        figures["engine_share"] = 0.0
+    counts = {rate: sum(site[count] for site in sites) for rate, count in _COUNTS.items()}
+    return Standing(entry["id"], entry["name"], split, figures, counts, credit=upstream()["credit"])

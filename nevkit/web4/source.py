@@ -83,7 +83,8 @@ def _find(top: Folder) -> Folder:
     for usual in (top, top.below(IN_A_CLONE)):
         if usual.read_if_present(INDEX) is not None:
             return usual
-    found = top.holding(f"{IN_A_CLONE}/{INDEX}") or top.holding(INDEX)
+    clones = top.holding(f"{IN_A_CLONE}/{INDEX}")
+    found = [clone.below(IN_A_CLONE) for clone in clones] or top.holding(INDEX)
     if len(found) > 1:
         raise BenchError(
             f"{top.place('')} holds several datasets, such as {found[0].place('')} and "

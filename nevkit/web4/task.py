@@ -34,6 +34,8 @@ class Web4Task(Task):
         "engine_only_decision_accuracy",
         "engine_only_invariant_pass_rate",
     )
+    # The rules can make decision accuracy perfect, so it never stands alone.
+    brief: ClassVar[tuple[str, ...]] = ("decision_accuracy", "raw_accuracy", "engine_share")
     shown: ClassVar[tuple[str, ...]] = ("ece", "meets_challenge", "challenge_through_rules")
     breakdowns: ClassVar[tuple[str, ...]] = ("site",)
     options: ClassVar[Options] = {"meta": None}

@@ -1,4 +1,4 @@
-"""web4's reference cases, and a small site that tests bend to their needs."""
+"""web4's rows and reference cases, and answers whose worth is known."""
 
 import gzip
 import json
@@ -6,8 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from nevkit import catalog
+from nevkit.systemone.grading import accepted_positions
+from nevkit.systemone.wire import options_of, wire_answer
 from nevkit.task import Where
 from nevkit.web4.benchmark import BENCHMARK
+from nevkit.web4.rules import RULES
 
 TASK = BENCHMARK.task()
 DEMO = catalog.demo_folder("web4")
@@ -62,3 +65,34 @@ def json_lines(path):
     return [
         json.loads(line) for line in gzip.decompress(path.read_bytes()).split(b"\n") if line.strip()
     ]
+
+
+def answers_to(row, *, right=True, sure=1.0):
+    """The rules' answers, with a right or a wrong one wherever there is a label."""
+    answers = RULES(row)
+    for name, question in row.request["questions"].items():
+        if "accept" in (judged := row.reference["questions"][name]):
+            n, accepted = len(options_of(question)), accepted_positions(judged)
+            chosen = next(position for position in range(n) if (position in accepted) == right)
+            others = round((1 - sure) / (n - 1), 9)
+            answers[name] = wire_answer(
+                question, [sure if p == chosen else others for p in range(n)]
+            )
+    return answers
+
+
+def submission_lines(rows, engine=answers_to, repeats=1, **meta):
+    first = {"meta": {"engine": "mine", "dataset": "demo", "repeats": repeats} | meta}
+    return [first] + [
+        {"item": row.id, "repeat": repeat, "answers": engine(row)}
+        for row in rows
+        for repeat in range(repeats)
+    ]
+
+
+def write_lines(path, lines):
+    """A line that is text already is written as it is."""
+    texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
+    data = "".join(f"{text}\n" for text in texts).encode()
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
+    return path

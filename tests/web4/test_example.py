@@ -1,0 +1,26 @@
+"""The worked example, on the demo data."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from nevkit.scoring.score import score
+from tests.support.web4 import DEMO
+
+EXAMPLE = Path(__file__).parents[2] / "examples/distil_web4.py"
+
+
+@pytest.mark.model
+def test_the_example_trains_a_model_and_enters_it(tmp_path):
+    command = [sys.executable, EXAMPLE, "--demo", "--out", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr
+    entry = json.loads((tmp_path / "minilm-head.json").read_bytes())
+    assert entry["score"]["answers"] == {"total": 942, "invalid": 0, "missing": 0}
+    result = score("web4", tmp_path / entry["submission"], data_dir=DEMO)
+    assert result["raw_accuracy"] == entry["score"]["splits"]["test"]["rawAccuracy"]
+    # It has learnt what it was taught; the made-up test sites are too small to ask for more.
+    assert result["by_split"]["dev"]["raw_accuracy"] > 0.75
