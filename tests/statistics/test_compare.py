@@ -1,0 +1,95 @@
+import json
+
+import numpy as np
+import pytest
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.proportion import confint_proportions_2indep
+from statsmodels.stats.weightstats import DescrStatsW
+
+from nevkit.compare import compare
+from nevkit.errors import BenchError, BenchWarning
+from nevkit.scoring.score import score
+from nevkit.selection import Selection
+from tests.support.simulation import differences
+from tests.support.steps import record, write_lines
+
+
+@pytest.mark.parametrize("truth", [0.02, 0.5])
+@pytest.mark.parametrize(("largest", "correlation"), [(1, 0), (8, 0), (8, 0.3)])
+@pytest.mark.parametrize("n", [50, 550])
+def test_equal_models_are_rarely_told_apart(n, largest, correlation, truth):
+    found = list(differences(n, largest, correlation, truth, truth, 2000))
+    claims = [difference.p_value < 0.05 for difference in found]
+    assert np.mean(claims) <= 0.06
+    assert claims == [not d.interval[0] <= 0 <= d.interval[1] for d in found]
+
+
+def test_ten_points_on_550_rows_are_found_and_covered():
+    found = list(differences(550, 1, 0, 0.55, 0.45, 500))
+    assert np.mean([difference.p_value < 0.05 for difference in found]) >= 0.8
+    assert np.mean([d.interval[0] <= 0.1 <= d.interval[1] for d in found]) >= 0.93
+
+
+RECORDS = [record(str(n)) for n in range(200)]
+
+
+def run(right, records=RECORDS, **keywords):
+    predictions = {n: {"operation": "CLICK", "click_target": 1 + (n in right)} for n in range(200)}
+    return score("nev", predictions, records=records, **keywords)
+
+
+def test_independent_rows_agree_with_statsmodels():
+    a, b = set(range(130)), set(range(40, 150))
+    found = compare("nev", run(a), run(b))
+    assert (found["won"], found["lost"], found["verdict"]) == (40, 20, "better")
+    assert found["p_value"] == pytest.approx(mcnemar([[90, 40], [20, 50]], exact=True).pvalue)
+    gaps = DescrStatsW([(n in a) - (n in b) for n in range(200)])
+    assert found["difference_ci"] == pytest.approx(gaps.tconfint_mean(), abs=0.005)
+    assert "A is better than B in steps_fully_right, by 10.0 points on 200 rows" in str(found)
+    assert compare("nev", run(b), run(a))["verdict"] == "worse"
+
+
+def test_the_smallest_difference_is_one_that_would_show():
+    same = compare("nev", run(range(100)), run(range(100)))
+    assert (same["verdict"], same["smallest_difference"]) == ("not distinguishable", 6 / 200)
+    assert compare("nev", run(range(105)), run(range(100)))["verdict"] == "not distinguishable"
+    assert compare("nev", run(range(106)), run(range(100)))["verdict"] == "better"
+
+
+def test_partly_different_rows_are_compared_on_the_common_ones():
+    with pytest.warns(BenchWarning, match="Only the 50"):
+        assert compare("nev", run(range(9)), run(range(9), sample=50))["n_rows"] == 50
+
+
+def test_other_data_is_refused():
+    other = [record(str(n), target="1") for n in range(200)]
+    with pytest.raises(BenchError, match="cannot be compared: A has the data"):
+        compare("nev", run(range(9)), run(range(9), other))
+    with pytest.raises(BenchError, match="published row: custom data"):
+        compare("nev", run(range(9)), "published:nev-0.8b")
+    with pytest.raises(BenchError, match=r"It has: nev-0\.8b"):
+        compare("nev", run(range(9)), "published:nobody")
+
+
+def test_other_protocols_are_refused(cli, tmp_path):
+    for protocol in ("paper", "current"):
+        flags = ("--protocol", protocol, "--out", tmp_path / protocol)
+        cli("run", "wci", "--demo", "--engine", "first", *flags)
+    status, _, err = cli("compare", "wci", tmp_path / "paper", tmp_path / "current", "--demo")
+    assert status == 2
+    assert "A has protocol paper, and B has current" in err
+
+
+def test_a_published_row_is_compared_unpaired_over_answered_steps(cli, tmp_path):
+    write_lines(tmp_path / "heldout/test.jsonl", [record(done=True)] * 388 + [record()] * 162)
+    write_lines(tmp_path / "heldout/calibration.jsonl", [record("c")])
+    ids = [row.id for row in Selection.of("nev", {"data_dir": tmp_path}).rows()]
+    answers = [{"operation": "CLICK", "click_target": 1 + (n < 450)} for n in range(500)]
+    lines = [{"id": id, "prediction": p} for id, p in zip(ids, answers, strict=False)]
+    path = write_lines(tmp_path / "p.jsonl", lines)
+    _, out, _ = cli("compare", "nev", path, "published:jev", "--data", tmp_path, "--format", "json")
+    found = json.loads(out)
+    assert (found["a"], found["b"], found["paired"]) == (0.9, 0.74, False)
+    newcombe = confint_proportions_2indep(450, 500, 222, 300, method="newcomb")
+    assert found["difference_ci"] == pytest.approx(newcombe, abs=0.004)
+    assert "approximate" in found["sentence"]
