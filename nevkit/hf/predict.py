@@ -15,6 +15,7 @@ from nevkit.rows import Row, read_reference
 from nevkit.runner.plan import Plan, make_plan
 from nevkit.runner.run import Line, Saving, run_plan
 from nevkit.runner.tally import Tally
+from nevkit.runs import META_ATTRIBUTE
 
 
 def predict(
@@ -75,7 +76,7 @@ def predict(
     }
     predicted = done[""] if isinstance(ds, datasets.Dataset) else datasets.DatasetDict(done)
     # So that `score` knows the engine and its settings. Any change to the rows drops it.
-    predicted._nev_bench_meta = outcome.meta
+    setattr(predicted, META_ATTRIBUTE, outcome.meta)
     return predicted
 
 

@@ -1,0 +1,42 @@
+"""Short ways to run an engine in a test."""
+
+import json
+
+from nevkit.cli.main import main
+from nevkit.engines.base import Choices
+from nevkit.engines.choose import choose_engine
+from nevkit.runner.plan import make_plan
+from nevkit.runner.run import Saving, run_plan
+
+
+def ask(rows, engine, out=None, *, resume=False, overwrite=False, **choices):
+    """The lines of a run by id, and its outcome."""
+    rows, lines = list(rows), {}
+    plan = make_plan(lambda: rows)
+    saving = out and Saving(out, overwrite, resume)
+    chosen = choose_engine(engine, plan.task, Choices(**choices))
+    outcome = run_plan(plan, chosen, saving, lambda line: lines.update({line["id"]: line}))
+    return lines, outcome
+
+
+def command(capsys, *arguments):
+    """The exit status, standard output and standard error of `nev-bench`."""
+    status = main(list(map(str, arguments)))
+    return status, *capsys.readouterr()
+
+
+def scored(capsys, *arguments):
+    status, out, err = command(capsys, *arguments, "--format", "json")
+    assert status == 0, err
+    return json.loads(out)
+
+
+def number_of(body):
+    """Which made-up record a request is of."""
+    return int(body["questions"]["operation"]["instructions"]["step"].split()[-1])
+
+
+def hurry(monkeypatch):
+    """Shorten the waits between attempts."""
+    monkeypatch.setattr("nevkit.engines.http.client.FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr("nevkit.engines.http.client.LONGEST_BACKOFF", 0.02)
