@@ -1,6 +1,6 @@
 """From answers to verdicts: fit each site's thresholds, then build and check each item's page."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -85,6 +85,8 @@ class PageVerdict(Verdict):
     """From every valid answer, with no threshold and no fall-back to the rules."""
     deciders: Mapping[str, str]
     """Who gave the value of each labelled question."""
+    lone: bool
+    """No other item of its site was judged with it, so its thresholds mean nothing."""
 
     def line(self) -> dict[str, Any]:
         counts = self.counts
@@ -114,7 +116,8 @@ def judge_items(
         for site, groups in site_tallies(sheets).items()
     }
     by_rules = meta.get("engine") == RULES_ENGINE
-    return [_verdict(sheet, fits[sheet.site], by_rules) for sheet in sheets]
+    sizes = Counter([sheet.site for sheet in sheets])
+    return [_verdict(s, fits[s.site], by_rules, lone=sizes[s.site] == 1) for s in sheets]
 
 
 def site_tallies(sheets: Sequence[Sheet]) -> dict[str, dict[str, Tally]]:
@@ -178,7 +181,7 @@ def _read(questions: Mapping[str, Any], repeat: Repeat) -> dict[str, Answer]:
     return {name: read_answer(question, repeat.get(name)) for name, question in questions.items()}
 
 
-def _verdict(sheet: Sheet, fits: Mapping[str, Fit], by_rules: bool) -> PageVerdict:
+def _verdict(sheet: Sheet, fits: Mapping[str, Fit], by_rules: bool, *, lone: bool) -> PageVerdict:
     reference = sheet.reference
     thresholds = {kind: fits[sheet.group(kind)].threshold for kind in sheet.tallies}
 
@@ -219,6 +222,7 @@ def _verdict(sheet: Sheet, fits: Mapping[str, Fit], by_rules: bool) -> PageVerdi
         page=page,
         engine_page=engine_page,
         deciders=deciders,
+        lone=lone,
     )
 
 

@@ -1,7 +1,9 @@
 """Reading upstream's submission files, by upstream's rules."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from nevkit.errors import BenchError, quoted, some
 from nevkit.rows import Reference
 from nevkit.runs import Run
 from nevkit.sources.jsonfiles import read_json_lines
-from nevkit.sources.text import file_encoding
+from nevkit.sources.text import file_encoding, read_lines
 from nevkit.web4.items import CONFIG
 from nevkit.web4.meta import check_dataset, check_repeats
 from nevkit.web4.repeats import Verbatim
@@ -19,10 +21,13 @@ from nevkit.web4.source import SPLITS
 USAGE = {"inputTokens": "input_tokens", "latencyMs": "latency_ms"}
 # Each line's number and content, by item and repeat.
 Lines = dict[tuple[str, int], tuple[int, dict[str, Any]]]
+_HEAD = 20
 
 
 def is_submission(head: Sequence[str]) -> bool:
     """Its lines name an `item` where ours have an `id`; a lone meta line names a `dataset`."""
+    if _other_layout(head):
+        return True
     names_dataset = False
     for text in head:
         try:
@@ -39,9 +44,29 @@ def is_submission(head: Sequence[str]) -> bool:
     return names_dataset
 
 
+def _other_layout(head: Sequence[str]) -> str | None:
+    """What a submission was saved as, if pandas or an editor's formatter took it out of lines."""
+    first, text = head[0].strip() if head else "", "".join(line[:2000] for line in head)
+    if not first.startswith(("{", "[")):
+        columns = set(re.findall(r"\w+", first[:2000]))
+        return "a table" if {"item", "answers"} <= columns and "id" not in columns else None
+    if re.search(r'"(id|prediction)"\s*:', text) or not re.search(r'"(dataset|item)"\s*:', text):
+        return None
+    if first.startswith("["):
+        return "one JSON array"
+    if first == "{":
+        return "indented JSON"
+    return "pandas' columns" if re.match(r'\{"\w+":\{"\d+":', first) else None
+
+
 def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
     """`references` are by id: those of every item, or of the rows that the user chose."""
     place = str(path)
+    if layout := _other_layout([line for _, line in islice(read_lines(path, place), _HEAD)]):
+        raise BenchError(
+            f"{place}: a submission has one JSON object on each line, and this is {layout}. "
+            "From pandas, write to_json(orient='records', lines=True), with no indent."
+        )
     values = read_json_lines(path, place, strict=True)
     meta = _meta(values, next(iter(references.values())), place)
     repeats = int(meta["repeats"])
@@ -50,16 +75,19 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
 
     predictions: dict[str, list[Verbatim]] = {}
     usage: dict[str, list[dict[str, Any]]] = {}
-    unasked = []
+    unasked, null_usage = [], []
     for id, reference in references.items():
         for repeat in range(repeats if reference["split"] in splits else 0):
             number, line = lines[id, repeat]
             answers = _answers(line, f"{place}, line {number}")
             if extra := answers.keys() - reference["questions"].keys():
-                unasked += sorted(extra)
+                # A null is Arrow's padding, not an answer.
+                unasked += sorted(name for name in extra if answers[name] is not None)
                 answers = {name: answers[name] for name in answers if name not in extra}
             predictions.setdefault(id, []).append(Verbatim(answers))
             usage.setdefault(id, []).append(_usage(line, f"{place}, line {number}"))
+            if any(line.get(name, 0) is None for name in USAGE):
+                null_usage.append(number)
     if unasked:
         ignored.append(
             f"answers to questions that their item does not ask ({len(unasked):,}: "
@@ -74,6 +102,12 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
             mends.append(f"it answers the {splits[0]} split only, which was scored alone")
     warnings = [f"{place}: ignored, as upstream does: {what}." for what in ignored]
     warnings += [f"{place}: {why}. Upstream would reject this file." for why in mends]
+    if null_usage:
+        warnings.append(
+            f"{place}: a null `inputTokens` or `latencyMs` counts as 0, as it does upstream "
+            f"({len(null_usage):,}: line {some(sorted(null_usage))}). pandas writes null for an "
+            "absent field; remove it to leave the line out of `usage`."
+        )
     name = meta.get("engineVersion") or meta.get("engine")
     return Run(
         name=name if isinstance(name, str) else path.name,
@@ -89,15 +123,19 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
 
 def _meta(values: Iterator[tuple[int, Any]], reference: Reference, place: str) -> dict[str, Any]:
     number, line = next(values, (1, None))
-    meta = line.get("meta") if isinstance(line, dict) else None
-    if not isinstance(meta, dict):
-        raise BenchError(
-            f"{place}, line {number}: a submission starts with its meta. Add a first line such as "
-            '{"meta": {"engine": "mine", "dataset": "v1", "repeats": 1}}.'
-        )
+    if (meta := _meta_in(line)) is None:
+        later = next((n for n, other in values if _meta_in(other) is not None), None)
+        example = '{"meta": {"engine": "mine", "dataset": "v1", "repeats": 1}}'
+        mend = f"Move line {later} to the top" if later else f"Add a first line such as {example}"
+        raise BenchError(f"{place}, line {number}: a submission starts with its meta. {mend}.")
     check_dataset(meta, reference, f"{place}, line {number}")
     check_repeats(meta, f"{place}, line {number}")
     return meta
+
+
+def _meta_in(line: Any) -> dict[str, Any] | None:
+    meta = line.get("meta") if isinstance(line, dict) else None
+    return meta if isinstance(meta, dict) else None
 
 
 def _lines_in_use(
@@ -108,6 +146,11 @@ def _lines_in_use(
     unknown, surplus, replaced = [], [], []
     for number, line in values:
         if not isinstance(line, dict) or not isinstance(line.get("item"), str):
+            if _meta_in(line) is not None:
+                raise BenchError(
+                    f"{place}, line {number}: a second meta line. If files were joined, keep "
+                    "only the first one's."
+                )
             raise BenchError(
                 f"{place}, line {number}: it names no `item`. After the meta, each line is an "
                 "object with `item`, `repeat` and `answers`."

@@ -69,8 +69,9 @@ class Web4Task(Task):
     def implied_options(self, meta: Mapping[str, Any]) -> Options:
         facts = ("engine", "engineVersion", "openWeights", "weightsGB", "offline", "trainingData")
         stated = {name: meta[name] for name in facts if name in meta}
-        declares = stated.keys() - {"engine"} or meta.get("engine") == RULES_ENGINE
-        return {"meta": stated} if declares else {}
+        if meta.get("engine") == RULES_ENGINE:
+            stated = {"openWeights": True, "weightsGB": 0, "offline": True} | stated
+        return {"meta": stated} if stated.keys() - {"engine"} else {}
 
     def judge(
         self, references: Sequence[Reference], predictions: Sequence[Any], options: Options

@@ -1,6 +1,7 @@
 """An item, its planned page and its mistakes, as a person reads them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from nevkit.rows import Row
@@ -13,6 +14,10 @@ from nevkit.web4.page import DEFAULT, ENGINE, REGIONS, RULE, Page, Placement
 
 Label = Mapping[str, Any]
 _WHO = {ENGINE: "the engine", RULE: "the rules", DEFAULT: "the default"}
+_LONE = (
+    "One item is too few to fit thresholds on, so this page takes every valid answer. The scored "
+    "page may differ: see `report`."
+)
 _INVARIANTS = {
     "present": "{source} is on the page",
     "absent": "{source} is not on the page",
@@ -27,6 +32,9 @@ def view_item(row: Row, verdict: PageVerdict | None) -> list[Part]:
     reference, columns = row.reference, row.columns
     facts = {"Site": columns["site"], "Situation": columns["situation"], "Asks": columns["intent"]}
     parts: list[Part] = [Table("", (), [(name, str(fact)) for name, fact in facts.items() if fact])]
+    if verdict is not None and verdict.lone:
+        verdict = _ungated(verdict)
+        parts.append(Text("", _LONE))
     if verdict is not None:
         parts.append(_drawing(verdict.page))
         if left_out := [f"{p.source}: {_why_left_out(p)}" for p in verdict.page.excluded]:
@@ -81,6 +89,12 @@ def item_mistakes(row: Row, verdict: PageVerdict) -> list[Mistake]:
         for check in row.reference["invariants"]
         if not page.keeps(check)
     ]
+
+
+def _ungated(verdict: PageVerdict) -> PageVerdict:
+    answers = verdict.sheet.first
+    deciders = {n: DEFAULT if answers[n].outcome is None else ENGINE for n in verdict.deciders}
+    return replace(verdict, page=verdict.engine_page, deciders=deciders)
 
 
 def _drawing(page: Page) -> Drawing:

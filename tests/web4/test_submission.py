@@ -3,13 +3,21 @@
 import gzip
 import json
 
+import pandas as pd
 import pytest
 
 from nevkit.cli.main import main
 from nevkit.errors import BenchError
 from nevkit.scoring.score import score
 from nevkit.web4.benchmark import BENCHMARK
-from tests.support.web4 import DEMO, read_submission, rows_of, submission_lines, write_lines
+from tests.support.web4 import (
+    DEMO,
+    answers_to,
+    read_submission,
+    rows_of,
+    submission_lines,
+    write_lines,
+)
 
 ROWS = rows_of(DEMO)
 META, FIRST, *REST = submission_lines(ROWS)
@@ -40,6 +48,8 @@ def clean(tmp_path):
     ("lines", "fault"),
     [
         ([FIRST, *REST], "line 1: a submission starts with its meta"),
+        ([FIRST, *REST, META], "line 1: .* Move line 51 to the top"),
+        ([META, FIRST, META, *REST], "line 3: a second meta line"),
         ([META], "it is empty"),
         (with_meta(dataset="v2"), "line 1: `dataset` is 'v2'"),
         *(
@@ -92,6 +102,7 @@ def test_what_upstream_ignores_is_reported(tmp_path, clean, lines, ignored):
         with_first(repeat="0"),
         with_first(repeat=0.0),
         with_meta(repeats=1.0),
+        with_first(answers=FIRST["answers"] | {"A.relevance:of-another-site": None}),
         [META, *REST[::-1], " ", FIRST],
     ],
 )
@@ -106,6 +117,35 @@ def test_an_encoding_is_mended_with_a_warning(tmp_path, clean, encoding):
     found, (warning,) = upstream_score(path)
     assert found == clean
     assert "Upstream would reject" in warning
+
+
+def test_a_round_trip_through_pandas_changes_nothing(tmp_path, clean):
+    frame = pd.read_json(write_lines(tmp_path / "mine.jsonl", with_first()), lines=True)
+    frame.to_json(tmp_path / "pandas.jsonl", orient="records", lines=True)
+    assert upstream_score(tmp_path / "pandas.jsonl") == (clean, [])
+
+
+@pytest.mark.parametrize(
+    ("save", "layout"),
+    [
+        (lambda frame: frame.to_json(), "pandas' columns"),
+        (lambda frame: frame.to_json(orient="records"), "one JSON array"),
+        (lambda frame: frame.to_json(orient="records", indent=2), "one JSON array"),
+        (lambda frame: "\n".join(json.dumps(x, indent=2) for x in with_first()), "indented JSON"),
+        (lambda frame: frame.to_csv(), "a table"),
+    ],
+)
+def test_a_submission_that_is_not_in_lines_is_told_so(tmp_path, save, layout):
+    (tmp_path / "mine").write_text(save(pd.DataFrame(with_first())))
+    with pytest.raises(BenchError, match=f"mine: .* this is {layout}.*lines=True"):
+        upstream_score(tmp_path / "mine")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_predictions_in_an_array_are_no_submission(tmp_path, indent):
+    lines = [{"item": n, "id": row.id, "prediction": answers_to(row)} for n, row in enumerate(ROWS)]
+    (tmp_path / "mine.json").write_text(json.dumps(lines, indent=indent))
+    assert score("web4", tmp_path / "mine.json", data_dir=DEMO)["raw_accuracy"] == 1
 
 
 def test_a_gzip_under_a_plain_name_is_read_with_a_warning(tmp_path, clean):
@@ -144,6 +184,8 @@ def test_usage_is_over_the_lines_that_have_it(tmp_path, capsys):
     lines = [META, FIRST, *(line | more for line, more in zip(REST, used, strict=False)), *REST[3:]]
     path = write_lines(tmp_path / "mine.jsonl", lines)
     assert main(["score", "web4", str(path), "--demo", "--format", "upstream"]) == 0
-    printed = json.loads(capsys.readouterr().out)
+    out, messages = capsys.readouterr()
+    assert "counts as 0, as it does upstream (1: line 4)" in messages
+    printed = json.loads(out)
     assert printed["usage"] == {"inputTokensPerItem": 3.666667, "latencyMsP50": 7.5}
     assert (printed["submission"], printed["dataset"]["version"]) == (META["meta"], "demo")

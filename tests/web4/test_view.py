@@ -38,6 +38,14 @@ def test_the_drawing_says_who_decided_each_block():
     assert shown["Left out"].body == "breakfast-on-board: not relevant, by the engine"
 
 
+def test_one_item_alone_shows_the_engines_own_page_and_says_so():
+    row = FERRY[STORM]
+    (verdict,) = judged([row], [answers_to(row, right=False)])
+    assert any("too few to fit" in getattr(part, "body", "") for part in TASK.view(row, verdict))
+    labels = {line[0]: line[3:] for line in parts(row, verdict)["Labels"].lines}
+    assert labels["A.relevance:island-photos"][::2] == ["engine", "unmet"]
+
+
 def test_a_right_engine_has_no_mistakes():
     verdicts = judged(FERRY, list(map(answers_to, FERRY)))
     assert [TASK.mistakes(*pair) for pair in zip(FERRY, verdicts, strict=True)] == [[]] * 8
