@@ -42,7 +42,8 @@ Every row has an `id`, short columns to browse and filter by, and two columns of
 
 ## Loading these files
 
-Loading needs only `datasets`. Scoring needs the `nev-bench` package.
+Loading needs only `datasets`. Scoring needs the `nev-bench` package: run `pip install .` in a
+clone of that project.
 
 ```python
 import json
@@ -54,6 +55,11 @@ requests = [json.loads(request) for request in ds["request"]]
 
 ```python
 import evaluate, {module}
+
+
+def my_model(request):
+    return None  # Put your model here. None is an unanswered row.
+
 
 predictions = [my_model(request) for request in requests]
 evaluate.load("{benchmark}").compute(predictions=predictions, references=ds["reference"])

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
-from huggingface_hub.errors import RepositoryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
 
 from nevkit import __version__
 from nevkit.errors import BenchError, UnreachableError, quoted, some
@@ -82,8 +82,11 @@ def _upload(parcel: Parcel, repo: str, private: bool) -> str:
 def _prepare(api: HfApi, parcel: Parcel, repo: str, private: bool) -> list[str]:
     """Make the repository, or check that it is ours to replace. Returns its files."""
     try:
-        info = api.repo_info(repo, repo_type=parcel.repo_type, timeout=TIMEOUT)
-    except RepositoryNotFoundError:
+        info = api.repo_info(repo, revision="main", repo_type=parcel.repo_type, timeout=TIMEOUT)
+    except HfHubHTTPError as error:
+        # A proxy may drop the header from which the client tells one 404 from another.
+        if not isinstance(error, RepositoryNotFoundError) and _status(error) != 404:
+            raise
         sdk = "static" if parcel.repo_type == "space" else None
         # None leaves the choice to an organisation whose default is private.
         api.create_repo(repo, repo_type=parcel.repo_type, private=private or None, space_sdk=sdk)

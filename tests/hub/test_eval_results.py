@@ -1,0 +1,54 @@
+import huggingface_hub
+import pytest
+import yaml
+
+from nevkit import catalog
+from nevkit.errors import BenchError
+from nevkit.hf.results import eval_results
+from nevkit.scoring.score import score
+from nevkit.selection import Selection
+
+
+def scored(benchmark, **keywords):
+    chosen = {"data_dir": catalog.demo_folder(benchmark), "split": "test"}
+    selection = Selection.of(benchmark, chosen)
+    baseline = next(iter(selection.task.baselines().values()))
+    return score(benchmark, {r.id: baseline(r) for r in selection.rows()}, **chosen, **keywords)
+
+
+def entries(text):
+    return huggingface_hub.parse_eval_result_entries(yaml.safe_load(text))
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "config", "rate"),
+    [
+        ("nev", "heldout", "steps_fully_right"),
+        ("web4", "v1", "decision_accuracy"),
+        ("wci", "wci-grounding", "pass_rate"),
+    ],
+)
+def test_the_hubs_own_parser_reads_it(benchmark, config, rate):
+    result = scored(benchmark)
+    found = entries(eval_results(result, "me/data"))
+    assert (found[0].dataset_id, found[0].task_id) == ("me/data", f"{config}_test_{rate}")
+    assert len({entry.task_id for entry in found}) == len(found) > 1
+    for entry in found:
+        name = entry.task_id.removeprefix(f"{config}_test_")
+        assert entry.value == result[name]
+        assert entry.notes.startswith("demo data; ")
+        assert f"{result[name + '_ci'][1]:.4f}" in entry.notes
+        assert entry.notes.endswith(result["signature"])
+
+
+def test_a_task_id_gives_one_entry_with_its_revision_and_source():
+    result = scored("nev", flat=True)
+    text = eval_results(result, "me/data", task_id="steps", revision="ab12", source_url="https://x")
+    (entry,) = entries(text)
+    assert (entry.task_id, entry.value) == ("steps", result["steps_fully_right"])
+    assert (entry.dataset_revision, entry.source_url) == ("ab12", "https://x")
+
+
+def test_the_dataset_needs_its_owner():
+    with pytest.raises(BenchError, match="owner/name"):
+        eval_results(scored("nev"), "nev-bench")

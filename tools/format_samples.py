@@ -1,0 +1,66 @@
+"""Write this version's sample of each stored format, from the demo data.
+
+Run it before a release. The tests open the samples of every version, so those of a released
+version are never written again.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nev_bench
+import wci_bench
+import web4_bench
+from nevkit.errors import hushed
+
+SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "formats" / "samples"
+ROWS = 3
+# One for each shape of reference.
+RUNS = (
+    (nev_bench, "heldout", "test"),
+    (nev_bench, "mind2web-explicit", "test_website"),
+    (web4_bench, "v1", "test"),
+    (wci_bench, "wci-grounding", "test"),
+    (wci_bench, "raw-html", "test"),
+    (wci_bench, "systemone", "test"),
+)
+
+
+def write_run(folder: Path, module, config: str, split: str) -> None:
+    folder.mkdir()
+    ds = module.load(config, split, sample=ROWS, data_dir=module.DEMO)
+    (folder / "references.jsonl").write_bytes("".join(f"{r}\n" for r in ds["reference"]).encode())
+    run = module.predict(ds, "lexical", out=folder / "predictions.jsonl")
+    write_score(folder / "score.json", module.score(run, flat=True))
+
+
+def write_built(folder: Path) -> None:
+    records = folder / "export.jsonl"
+    data = {"split": "calibration", "sample": ROWS, "data_dir": nev_bench.DEMO}
+    nev_bench.export(records, teacher=nev_bench.predict(nev_bench.load(**data), "random"), **data)
+    nev_bench.build(folder / "built", records=records)
+    run = nev_bench.predict(nev_bench.load(split="test", records=records), "first")
+    write_score(folder / "first.score.json", nev_bench.score(run, flat=True))
+
+
+def write_score(path: Path, figures) -> None:
+    """Without the breakdowns, which say nothing more about a format."""
+    kept = {name: value for name, value in figures.items() if "/" not in name}
+    path.write_bytes(json.dumps(kept, indent=2).encode() + b"\n")
+
+
+def main(samples: Path) -> None:
+    with TemporaryDirectory() as scratch, hushed():
+        draft = Path(scratch, "draft")
+        draft.mkdir()
+        for module, config, split in RUNS:
+            write_run(draft / f"{module.__name__}.{config}", module, config, split)
+        write_built(draft)
+        shutil.rmtree(samples / nev_bench.__version__, ignore_errors=True)
+        shutil.copytree(draft, samples / nev_bench.__version__)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLES)
