@@ -56,17 +56,16 @@ def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], ti
 
 
 def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, Any]]) -> Table:
-    rates = [
-        name for name in task.headline if any(g.get(name) is not None for g in groups.values())
-    ]
-    rates = [name for name in rates if not name.endswith("_answered")]
-    if not rates:
-        rates = list(task.shown[:1])
+    def known(names: Sequence[str]) -> list[str]:
+        return [name for name in names if any(g.get(name) is not None for g in groups.values())]
+
+    # A general metric has only a part of the task's figures.
+    rates = known(task.brief_rates()) or known(task.headline) or list(task.shown[:1])
     lines = []
     for group, figures in groups.items():
         cells = [
-            (percent if name in task.headline else number)(figures.get(name)) for name in rates[:4]
+            (percent if name in task.headline else number)(figures.get(name)) for name in rates
         ]
         first = interval(figures.get(f"{rates[0]}_ci"))
         lines.append((group, f"{figures['n_rows']:,}", cells[0], first, *cells[1:]))
-    return Table("", (column, "rows", rates[0], "95% interval", *rates[1:4]), lines)
+    return Table("", (column, "rows", rates[0], "95% interval", *rates[1:]), lines)

@@ -121,6 +121,7 @@ class StepTask(Task):
         "accuracy",
         *(f"accuracy_{kind}" for kind in KINDS),
     )
+    brief = ("steps_fully_right", "accuracy_operation", "accuracy_target")
     shown: ClassVar[tuple[str, ...]] = ("ece", "brier", "nll", "aurc")
     breakdowns: ClassVar[tuple[str, ...]] = ("source", "website")
 

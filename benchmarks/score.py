@@ -1,0 +1,37 @@
+"""`nev_bench.score` with intervals, against only parsing the same references and predictions."""
+
+import json
+import sys
+from pathlib import Path
+
+from timing import best_times, report
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import nev_bench
+from tests.support.steps import answered, mixed_records
+
+ROWS = 100_000
+
+
+def main() -> int:
+    records = mixed_records(ROWS)
+    large = nev_bench.load(records=records, split="test", keep_in_memory=True)
+    large = large.add_column("prediction", [json.dumps(found) for found in answered(records)])
+    small = large.select(range(ROWS // 10))
+    del records
+
+    def parse() -> list[object]:
+        return [json.loads(text) for name in ("reference", "prediction") for text in large[name][:]]
+
+    floor, ours, tenth = best_times(
+        parse, lambda: nev_bench.score(large), lambda: nev_bench.score(small)
+    )
+    print(f"parsing only: {floor:.2f} s; {ROWS:,} rows: {ours:.2f} s; a tenth: {tenth:.2f} s")
+    fast = report("time, as a multiple of parsing only", ours / floor, at_most=4)
+    linear = report("time, as a multiple of a tenth of the rows", ours / tenth, at_most=12)
+    return 0 if fast and linear else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
