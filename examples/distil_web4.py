@@ -218,6 +218,8 @@ def main():
     args = parser.parse_args()
     data = {"data_dir": web4_bench.DEMO if args.demo else args.data}
 
+    # The head is tiny, and its training should not depend on the number of cores.
+    torch.set_num_threads(1)
     ds = web4_bench.load(**data)
     reader = Reader()
     records = training_records(ds["dev"], data)

@@ -1,6 +1,7 @@
 """The worked example, on the demo data."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,8 @@ EXAMPLE = Path(__file__).parents[2] / "examples/distil_web4.py"
 @pytest.mark.model
 def test_the_example_trains_a_model_and_enters_it(tmp_path):
     command = [sys.executable, EXAMPLE, "--demo", "--out", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    offline = os.environ | {"HF_HUB_OFFLINE": "1"}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900, env=offline)
     assert done.returncode == 0, done.stderr
     entry = json.loads((tmp_path / "minilm-head.json").read_bytes())
     assert entry["score"]["answers"] == {"total": 942, "invalid": 0, "missing": 0}
