@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from nevkit.render.text import render
 from nevkit.runner.plan import Plan, make_plan
 from nevkit.runner.preview import preview, preview_parts
 from nevkit.runner.run import Saving, run_plan
+from nevkit.runner.streaming import StreamedSelection
 from nevkit.scoring.score import score_run
 
 
@@ -48,13 +50,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.out is None and not args.dry_run:
         raise BenchError("Say where to save the answers: --out FILE.jsonl.")
-    selection = arguments.selection(args)
+    selection = StreamedSelection(**vars(arguments.selection(args)))
     engine = choose_engine(args.engine, selection.task, _choices(args))
-    rows = selection.rows()
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
     if args.ids is not None:
-        part = {"ids": [row.id for row in rows]}
-    plan = make_plan(lambda: rows, args.repeats, part)
+        # The list is read once: it may be a pipe, or change while the run goes on.
+        part = {"ids": [row.id for row in selection.rows()]}
+        selection = replace(selection, ids=part["ids"])
+    plan = make_plan(selection.with_requests, args.repeats, part)
     options = arguments.scoring_options(args)
     _check_options(plan, options)
     if args.dry_run:

@@ -13,7 +13,7 @@ from typing import Any
 
 from nevkit.engines.base import Choices, Engine
 from nevkit.engines.functions import BaselineEngine, FunctionEngine
-from nevkit.engines.http.address import LOCAL_SERVER, OPENROUTER
+from nevkit.engines.http.address import LOCAL_SERVER, OPENROUTER, with_scheme
 from nevkit.engines.settings import check_settings
 from nevkit.errors import BenchError, quoted, warn
 from nevkit.task import Task
@@ -54,7 +54,7 @@ def default_engine(task: Task) -> str:
         return "openrouter"
     for variable in task.address_variables:
         if address := os.environ.get(variable, "").strip():
-            return address if "://" in address else f"http://{address}"
+            return with_scheme(address)
     return LOCAL_SERVER
 
 
@@ -73,7 +73,7 @@ def _named(name: str, task: Task, choices: Choices) -> Engine:
         _takes_only(
             choices, "an endpoint", *(f.name for f in fields(Choices) if f.name != "batch_size")
         )
-        return EndpointEngine(name if "://" in name else f"http://{name}", task, choices)
+        return EndpointEngine(with_scheme(name), task, choices)
     if found := _FUNCTION.fullmatch(name):
         return _function(_imported(found[1], found[2]), choices)
     # An address without its scheme may still hold a password or a key.

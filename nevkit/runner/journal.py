@@ -5,6 +5,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -17,6 +18,7 @@ from nevkit.sources.text import read_lines
 
 SYNC_EVERY = 5.0
 """Seconds. A killed process loses nothing in any case; this bounds what a power cut takes."""
+_START = '{"meta":{"format":'
 _OTHER_FORMATS = (".gz", ".csv", ".tsv", ".parquet", ".zip")
 
 
@@ -67,14 +69,14 @@ class Journal:
         if self._fresh or not self.path.exists():
             return
         broken: tuple[int, str] | None = None
-        for index, (number, text) in enumerate(read_lines(self.path, self.place)):
+        for index, (number, text) in enumerate(self._texts()):
             if broken:
                 raise self._damaged(broken[0])
             try:
                 line = jsontext.loads(text)
             except ValueError:
                 # A lone line of any other text is somebody else's file, not a torn one.
-                if index == 0 and not text.startswith('{"meta":'):
+                if index == 0 and not _START.startswith(text[: len(_START)]):
                     raise self.foreign() from None
                 broken = number, text
                 continue
@@ -113,6 +115,16 @@ class Journal:
         return BenchError(
             f"{self.place} exists and was not written by a run. Choose another name, or remove it."
         )
+
+    def _texts(self) -> Iterator[tuple[int, str]]:
+        texts = read_lines(self.path, self.place)
+        try:
+            yield from islice(texts, 1)
+        except BenchError:
+            if os.access(self.path, os.R_OK):
+                raise self.foreign() from None
+            raise
+        yield from texts
 
     def _replace(self, *parts: Iterable[Mapping[str, Any]]) -> None:
         mode = self.path.stat().st_mode if self.path.exists() else None

@@ -53,6 +53,7 @@ def test_each_benchmark_reads_upstreams_variable(monkeypatch):
         ("http://127.0.0.1:1", "nev", {}, "JEV_API_KEY"),
         ("http://127.0.0.1:1", "nev", {"JEV_URL": "http://127.0.0.1:2"}, None),
         ("https://a.test", "nev", {"JEV_URL": "https://a.test/v1/systemone"}, "JEV_API_KEY"),
+        (None, "nev", {"JEV_URL": "a.test:8009"}, "JEV_API_KEY"),
         ("http://a.test", "nev", {"JEV_URL": "https://a.test"}, None),
         ("https://a.test", "nev", {}, None),
         ("https://api.typesafe.ai", "nev", {"JEV_URL": "https://a.test"}, "TYPESAFE_API_KEY"),

@@ -271,6 +271,15 @@ def test_a_restart_with_another_checkpoint_is_noticed(tmp_path):
     assert len(read_lines(tmp_path / "out.jsonl")[1]) == 4
 
 
+def test_a_checkpoint_swapped_without_any_fault_is_noticed_at_the_end():
+    def fault(body):
+        if number_of(body) == 4:
+            server.checkpoint = "runs/second"
+
+    with ModelServer(fault=fault) as server, pytest.raises(BenchError, match="may be of both"):
+        ask(step_rows(9), server.url)
+
+
 def test_a_stopped_run_leaves_no_request_behind():
     with ModelServer(fault=lambda body: (402, {}) if number_of(body) == 3 else (503, {})) as server:
         with pytest.raises(BenchError, match="402"):

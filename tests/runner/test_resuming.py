@@ -73,7 +73,7 @@ def test_a_file_cut_at_any_byte_resumes(out):
         out.write_bytes(whole[:length])
         _, outcome = ask(step_rows(2), engine, out, model="m")
         assert outcome.tally.reused == max(whole[: length + 1].count(b"\n") - 1, 0)
-        assert [line["id"] for line in read_lines(out)[1]] == ["r0", "r1"]
+        assert [json.loads(line)["id"] for line in out.read_text().splitlines()[1:]] == ["r0", "r1"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_file_cut_at_any_byte_resumes(out):
         lambda text: text.replace("\n", "\r\n\r\n").encode("utf-16"),
         lambda text: "\n".join(reversed(text.split("\n"))).encode(),
         lambda text: text.encode() + bytes(300),
-        lambda text: text.encode() + '{"id": "r4", "prediction": "é'.encode()[:-1],
+        lambda text: text.encode() + b'{"id": "r4", "prediction": "\\u00',
     ],
 )
 def test_a_resaved_file_resumes(resave, server, out):

@@ -57,7 +57,7 @@ def chat_rows(*texts):
     origin = Origin("wci-bench", "wci-grounding", "test", "0" * 64, "custom", len(texts), "paper")
     system = {"role": "system", "content": "Answer in a word."}
     return [
-        origin.row(f"c{n}", {}, {"messages": [system, {"role": "user", "content": text}]})
+        origin.row(f"c{n}", {}, {"messages": [system, {"role": "user", "content": text}]}, flow=[])
         for n, text in enumerate(texts)
     ]
 

@@ -45,6 +45,10 @@ class Address:
         return self.origin + self.path
 
 
+def with_scheme(text: str) -> str:
+    return text if "://" in text else f"http://{text.strip()}"
+
+
 def parse_address(text: str) -> Address:
     # The text is never quoted back: it may hold a password.
     try:

@@ -55,16 +55,16 @@ class Client:
         self.pace = Pace(choices.rate_limit)
         self.upsets = 0
         """How many faults there have been that a restart of the server would also cause."""
-        self._served = self._lost = 0
+        self.served = self._lost = 0
         self._down_since: float | None = None
         self._quiet_until = 0.0
 
     async def ask(self, job: Job, body: bytes, check: Callable[[], Awaitable[None]]) -> Reply:
         """`check` runs before each attempt, and may raise what an attempt would."""
         faults: Counter[str] = Counter()
-        served_at_start = self._served
+        served_at_start = self.served
         while True:
-            served = self._served
+            served = self.served
             try:
                 await check()
                 await self.pace.turn()
@@ -72,15 +72,15 @@ class Client:
                 reply = self._read(exchange, job.row.reference["private"])
             except FaultError as fault:
                 # Losing the race for a rate limit that others win is no fault of this row.
-                if fault.status != 429 or self._served == served:
+                if fault.status != 429 or self.served == served:
                     faults[fault.kind] += 1
                 if faults[fault.kind] >= TRIES[fault.kind]:
-                    if self._served == served_at_start and not job.failed_before:
+                    if self.served == served_at_start and not job.failed_before:
                         self._count_loss(fault)
                     return Reply(error=fault.error)
                 await asyncio.sleep(_backoff(faults.total()))
             else:
-                self._served, self._lost = self._served + 1, 0
+                self.served, self._lost = self.served + 1, 0
                 return reply
 
     async def listing(self, address: Address) -> Listing:
@@ -118,7 +118,7 @@ class Client:
         except NoConnectionError as error:
             self.upsets += 1
             self._down_since = self._down_since or start
-            if time.monotonic() - self._down_since >= (DOWN_AFTER if self._served else 0.5):
+            if time.monotonic() - self._down_since >= (DOWN_AFTER if self.served else 0.5):
                 raise self._down(masked(str(error), self.secrets)) from None
             raise FaultError("trouble", "failed (no connection)") from None
         except BrokenReplyError:

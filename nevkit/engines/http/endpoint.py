@@ -16,7 +16,7 @@ from nevkit.engines.base import (
     Reply,
 )
 from nevkit.engines.http.address import PATHS, endpoint_of, listing_of
-from nevkit.engines.http.client import Client
+from nevkit.engines.http.client import Client, FaultError
 from nevkit.engines.http.listing import Listing, names_weights
 from nevkit.engines.overlap import overlap, wait_for
 from nevkit.errors import BenchError, quoted, some
@@ -90,6 +90,7 @@ class EndpointEngine(Engine):
         work = (self._ask(job, jsontext.dumps(self.body(job.row)).encode()) for job in jobs)
         try:
             yield from overlap(work, self.choices.concurrency or DEFAULT_CONCURRENCY)
+            wait_for(self._check_at_the_end())
         finally:
             wait_for(self.client.connections.close())
 
@@ -109,12 +110,32 @@ class EndpointEngine(Engine):
             upsets = self.client.upsets
             now = (await self.client.listing(self._listed_at)).checkpoint(str(self.model))
             if now != self._checkpoint:
-                raise BenchError(
-                    f"The model behind {self.address} changed during the run, from "
-                    f"{quoted(self._checkpoint, 200)} to {quoted(now, 200)}. Bring the first one "
-                    "back to go on, or start afresh with --overwrite (overwrite=True)."
+                raise self._changed(
+                    now,
+                    "Bring the first one back to go on, or start afresh with --overwrite "
+                    "(overwrite=True).",
                 )
             self._checked_upsets = upsets
+
+    async def _check_at_the_end(self) -> None:
+        """Behind a proxy, or on a reload, a checkpoint can change with no fault to show it."""
+        if not self._listed_at or not self._checkpoint or not self.client.served:
+            return
+        try:
+            now = (await self.client.listing(self._listed_at)).checkpoint(str(self.model))
+        except (FaultError, BenchError):
+            return
+        if now and now != self._checkpoint:
+            raise self._changed(
+                now,
+                "The answers may be of both. Start afresh with --overwrite (overwrite=True).",
+            )
+
+    def _changed(self, now: Mapping[str, Any], mend: str) -> BenchError:
+        return BenchError(
+            f"The model behind {self.address} changed during the run, from "
+            f"{quoted(self._checkpoint, 200)} to {quoted(now, 200)}. {mend}"
+        )
 
     def _default_model(self, listing: Listing) -> str:
         names = [name for name in listing.models if name]

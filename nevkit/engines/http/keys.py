@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote
 
-from nevkit.engines.http.address import Address, parse_address
+from nevkit.engines.http.address import Address, parse_address, with_scheme
 from nevkit.errors import BenchError
 
 _TYPESAFE = "https://api.typesafe.ai"
@@ -63,7 +63,7 @@ def _origin(variable: str, default: str) -> str:
     if not os.environ.get(variable, "").strip():
         return default
     try:
-        return parse_address(os.environ[variable]).origin
+        return parse_address(with_scheme(os.environ[variable])).origin
     except BenchError:
         return ""
 
