@@ -33,12 +33,12 @@ class UploadHandler(HubHandler):
             value = value | {"private": self.server.is_private(repo)}
         super().send_json(value, status, headers)
 
-    def do_PUT(self):
+    def do_PUT(self):  # noqa: N802
         if (body := self.body(self.server.cut_at == "lfs")) is not None:
             self.server.objects[hashlib.sha256(body).hexdigest()] = body
             self.send_json({})
 
-    def do_POST(self):
+    def do_POST(self):  # noqa: N802
         hub, path = self.server, urlsplit(self.path).path
         hub.requests.append((self.command, path, dict(self.headers)))
         if (body := self.body(hub.cut_at == "commit" and "/commit/" in path)) is None:
