@@ -25,7 +25,7 @@ def examples(page):
     return [block for block in BLOCK.findall(PAGES[page]) if block[0] in ("python", "bash")]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES))
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)))
 def test_the_examples_run(page, tmp_path):
     script = ["import subprocess as _subprocess"]
     for language, code in examples(page):

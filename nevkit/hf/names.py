@@ -5,12 +5,13 @@ reaches the original function untouched.
 """
 
 import functools
+import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
-import datasets.inspect
 import datasets.load
-import evaluate.loading
+from wrapt import register_post_import_hook
 
 from nevkit import __version__, catalog
 
@@ -41,27 +42,37 @@ def _dataset(path: object, revision: object = None, *_: Any, **__: Any) -> Any:
 def _metric(path: object, *_: Any, **__: Any) -> Any:
     if not isinstance(path, str) or (name := path.replace("-", "_")) not in METRICS:
         return None
-    return evaluate.loading.ImportableModule(metric_module(name), __version__)
+    from evaluate.loading import ImportableModule
+
+    return ImportableModule(metric_module(name), __version__)
 
 
-_FACTORIES: tuple[tuple[object, str, Callable[..., Any]], ...] = (
-    (datasets.load, "dataset_module_factory", _dataset),
-    (datasets.inspect, "dataset_module_factory", _dataset),
-    (evaluate.loading, "evaluation_module_factory", _metric),
-)
+_FACTORIES: dict[str, tuple[str, Callable[..., Any]]] = {
+    "datasets.load": ("dataset_module_factory", _dataset),
+    "datasets.inspect": ("dataset_module_factory", _dataset),
+    "evaluate.loading": ("evaluation_module_factory", _metric),
+}
 
 
 def register() -> None:
     """Calling it again changes nothing."""
-    for module, name, ours in _FACTORIES:
-        if not hasattr(factory := getattr(module, name), _MARK):
-            setattr(module, name, _wrapped(factory, ours))
+    # `evaluate` imports torch and transformers where it finds them, so that is left to the user.
+    for module in _FACTORIES:
+        register_post_import_hook(_patch, module)
 
 
 def unregister() -> None:
-    for module, name, _ in _FACTORIES:
-        factory = getattr(module, name)
-        setattr(module, name, getattr(factory, _MARK, factory))
+    """Restore the libraries that are imported."""
+    for module in _FACTORIES.keys() & sys.modules.keys():
+        name, _ = _FACTORIES[module]
+        factory = getattr(sys.modules[module], name)
+        setattr(sys.modules[module], name, getattr(factory, _MARK, factory))
+
+
+def _patch(module: ModuleType) -> None:
+    name, ours = _FACTORIES[module.__name__]
+    if not hasattr(factory := getattr(module, name), _MARK):
+        setattr(module, name, _wrapped(factory, ours))
 
 
 def _wrapped(original: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:

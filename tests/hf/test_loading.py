@@ -3,6 +3,8 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 
 import datasets
 import pytest
@@ -108,3 +110,12 @@ def test_show_keeps_page_text_as_text():
     assert "<script>\\x1b[2J" in str(view)
     assert "Not fully right" in str(view)
     assert "<script>" not in view._repr_html_()
+
+
+def test_evaluate_may_be_imported_afterwards_and_is_not_imported_unasked():
+    script = (
+        "import sys, nev_bench; assert 'evaluate' not in sys.modules;"
+        "import evaluate; print(evaluate.load('kind-accuracy').name)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "kind_accuracy\n", done.stderr
