@@ -50,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.out is None and not args.dry_run:
         raise BenchError("Say where to save the answers: --out FILE.jsonl.")
-    selection = StreamedSelection(**vars(arguments.selection(args)))
+    selection = StreamedSelection.of(args.benchmark, arguments.data_keywords(args))
     engine = choose_engine(args.engine, selection.task, _choices(args))
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
     if args.ids is not None:

@@ -1,7 +1,8 @@
 """Rows for a run of any size: references stay in memory, and requests are read when needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any, Self, cast
 
 from nevkit.rows import Row
 from nevkit.selection import Selection
@@ -10,6 +11,10 @@ from nevkit.task import Source
 
 class StreamedSelection(Selection):
     """Its rows have empty requests, which is enough to choose and to score them."""
+
+    @classmethod
+    def of(cls, benchmark: str, given: Mapping[str, Any]) -> Self:
+        return cast(Self, super().of(benchmark, given))
 
     def source(self) -> Source:
         whole = super().source()

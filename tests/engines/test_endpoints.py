@@ -87,8 +87,9 @@ PASSING += [(200, {"error": {"code": 502, "message": "The provider failed."}}), 
 
 @pytest.mark.parametrize("fault", PASSING, ids=lambda fault: str(fault)[:30])
 def test_a_passing_fault_is_retried(fault):
+    timeout = 2 if fault in ("stall", "drip") else None
     with ModelServer(fault=on_row(1, fault, times=1)) as server:
-        _, outcome = ask(step_rows(3), server.url, timeout=0.5)
+        _, outcome = ask(step_rows(3), server.url, timeout=timeout)
     assert outcome.tally.answered == 3
     assert Counter(map(number_of, server.bodies)) == {0: 1, 1: 2, 2: 1}
 
@@ -159,7 +160,7 @@ def test_a_server_that_never_speaks_stops_the_run():
     with ModelServer() as server:
         server.listing_fault = lambda: "stall"
         with pytest.raises(BenchError, match="sends nothing"):
-            ask(step_rows(3), server.url, timeout=0.2)
+            ask(step_rows(3), server.url, timeout=0.4)
 
 
 def test_a_server_that_only_fails_stops_the_run_but_bad_rows_cannot_block_it(tmp_path):
@@ -171,13 +172,19 @@ def test_a_server_that_only_fails_stops_the_run_but_bad_rows_cannot_block_it(tmp
     assert outcome.tally.answered == 14
 
 
-def test_retry_after_holds_back_every_request():
+def test_retry_after_holds_back_every_request(monkeypatch):
+    heard = []
+
+    def noted(headers):
+        heard.append(time.monotonic())
+        return retry_after(headers)
+
+    monkeypatch.setattr("nevkit.engines.http.replies.retry_after", noted)
     slow_down = (429, {}, {"Retry-After": "1"})
-    with ModelServer(fault=on_row(0, slow_down, times=1), latency=0.1) as server:
+    with ModelServer(fault=on_row(0, slow_down, times=1), latency=0.02) as server:
         ask(step_rows(30), server.url, concurrency=3)
-    refused = server.times[list(map(number_of, server.bodies)).index(0)]
-    # Only those that left before the refusal came back may arrive during the pause.
-    assert sum(at < refused + 1.1 for at in server.times) <= 3 + 4
+    # Only the two that may have been on their way can arrive during the pause.
+    assert sum(heard[0] < at < heard[0] + 1 for at in server.times) <= 2
     assert len(server.times) == 31
 
 

@@ -23,11 +23,11 @@ def pair():
     return model, AutoTokenizer.from_pretrained(SMOL, local_files_only=True)
 
 
-def test_by_name_and_loaded_are_one_model(pair, tmp_path, capsys, monkeypatch):
+def test_by_name_and_loaded_are_one_model(pair, tmp_path, cli, capsys, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     out = tmp_path / "out.jsonl"
     given = ["run", "nev", "--demo", "--sample", 1, "--engine", f"hf:{SMOL}", "--out", out]
-    result = scored(capsys, *given)
+    result = scored(cli, *given)
     assert (result["n_unanswered"], result["n_invalid"]) == (0, 0)
     assert 0 < result["nll"] < 20
     nev_bench.predict(

@@ -9,13 +9,15 @@ import pytest
 from nevkit import catalog
 from nevkit.engines.base import Choices
 from nevkit.engines.choose import choose_engine
+from nevkit.rows import Row
 from nevkit.runner.plan import make_plan
 from nevkit.runner.preview import preview, preview_parts
+from nevkit.runner.streaming import StreamedSelection
 from nevkit.runner.tally import Tally
 from nevkit.selection import Selection
 from tests.support.made_up_rows import read_lines, step_rows, write_records
 from tests.support.model_server import ModelServer
-from tests.support.running import command, number_of, scored
+from tests.support.running import number_of, scored
 
 
 @pytest.fixture(autouse=True)
@@ -29,30 +31,28 @@ def demo_rows(benchmark):
 
 
 @pytest.mark.parametrize("benchmark", ["nev", "web4", "wci"])
-def test_one_line_asks_saves_and_scores(benchmark, capsys, tmp_path):
+def test_one_line_asks_saves_and_scores(benchmark, cli, tmp_path):
     rows = demo_rows(benchmark)
     with ModelServer(expected=[row.request for row in rows]) as server:
-        result = scored(
-            capsys, "run", benchmark, "--demo", "--engine", server.url, "--out", "a.jsonl"
-        )
+        result = scored(cli, "run", benchmark, "--demo", "--engine", server.url, "--out", "a.jsonl")
     run = result.pop("run")
     assert run["asked"] == run["answered"] == len(server.bodies) == len(rows)
-    assert result == scored(capsys, "score", benchmark, "a.jsonl", "--demo")
+    assert result == scored(cli, "score", benchmark, "a.jsonl", "--demo")
     meta, _ = read_lines(tmp_path / "a.jsonl")
     assert (meta["format"], meta["served_model"]) == (1, "made-up")
     assert meta["signature"].startswith(f"{benchmark}-bench|")
 
 
 @pytest.mark.parametrize("benchmark", ["nev", "web4", "wci"])
-def test_every_baseline_is_an_engine(benchmark, capsys):
+def test_every_baseline_is_an_engine(benchmark, cli):
     baselines = catalog.benchmark(benchmark).task().baselines()
     assert baselines
     for name in baselines:
-        result = scored(capsys, "run", benchmark, "--demo", "--engine", name, "--out", name)
+        result = scored(cli, "run", benchmark, "--demo", "--engine", name, "--out", name)
         assert result["n_unanswered"] == 0
 
 
-def test_upstreams_habits(capsys, monkeypatch, tmp_path):
+def test_upstreams_habits(cli, monkeypatch, tmp_path):
     write_records(tmp_path / "records.jsonl", 9)
     (tmp_path / "ids.txt").write_text("r7\nr2\nr5\n")
     data = ["--records", "records.jsonl"]
@@ -60,26 +60,34 @@ def test_upstreams_habits(capsys, monkeypatch, tmp_path):
         monkeypatch.setenv("JEV_URL", f"{server.url}/v1/systemone")
         monkeypatch.setenv("JEV_API_KEY", "made-up")
         part = ["--ids", "ids.txt", "--sample", 2]
-        scored(capsys, "run", "nev", *data, *part, "--model", "nev", "--out", "a.jsonl")
+        scored(cli, "run", "nev", *data, *part, "--model", "nev", "--out", "a.jsonl")
     assert {(number_of(body), body["model"]) for body in server.bodies} == {(7, "nev"), (2, "nev")}
-    assert scored(capsys, "score", "nev", "a.jsonl", *data)["n_rows"] == 2
+    assert scored(cli, "score", "nev", "a.jsonl", *data)["n_rows"] == 2
 
 
-def test_a_sample_grows_into_the_whole_run(capsys):
+def test_a_sample_grows_into_the_whole_run(cli):
     given = ["run", "nev", "--demo", "--engine", "random", "--out", "a.jsonl"]
-    scored(capsys, *given, "--sample", 3)
-    assert scored(capsys, "score", "nev", "a.jsonl", "--demo")["n_rows"] == 3
-    assert scored(capsys, *given)["run"]["reused"] == 3
-    assert scored(capsys, "score", "nev", "a.jsonl", "--demo")["n_rows"] == len(demo_rows("nev"))
+    scored(cli, *given, "--sample", 3)
+    assert scored(cli, "score", "nev", "a.jsonl", "--demo")["n_rows"] == 3
+    assert scored(cli, *given)["run"]["reused"] == 3
+    assert scored(cli, "score", "nev", "a.jsonl", "--demo")["n_rows"] == len(demo_rows("nev"))
 
 
-def test_the_closing_table(capsys, tmp_path):
+def test_a_run_keeps_references_and_reads_requests_as_it_goes():
+    whole = demo_rows("web4")
+    keywords = {"data_dir": catalog.demo_folder("web4"), "ids": [whole[-1].id, whole[1].id]}
+    streamed = StreamedSelection.of("web4", keywords)
+    assert list(streamed.with_requests()) == [whole[1], whole[-1]]
+    assert streamed.all_rows() == [Row({}, row.reference) for row in whole]
+
+
+def test_the_closing_table(cli, tmp_path):
     write_records(tmp_path / "records.jsonl", 9)
     with ModelServer(fault=lambda body: number_of(body) < 2 and (413, b"too long")) as server:
         given = ["run", "nev", "--records", "records.jsonl", "--engine", server.url]
-        status, printed, said = command(capsys, *given, "--out", "a.jsonl")
+        status, printed, said = cli(*given, "--out", "a.jsonl")
         server.fault = lambda body: (413, b"")
-        assert command(capsys, *given, "--out", "b.jsonl")[0] == 1
+        assert cli(*given, "--out", "b.jsonl")[0] == 1
     words = " ".join(printed.split())
     assert status == 0
     for part in (
@@ -101,18 +109,18 @@ def test_latency_percentiles_are_numpys():
     ).tolist()
 
 
-def test_set_changes_a_setting_and_the_score_says_so(capsys):
+def test_set_changes_a_setting_and_the_score_says_so(cli):
     changes = ["--set", "max_tokens=2", "--set", "reasoning=null", "--set", "temperature=0"]
     with ModelServer() as server:
         given = ["run", "wci", "--demo", "--engine", server.url, "--out", "a.jsonl", *changes]
-        result = scored(capsys, *given)
+        result = scored(cli, *given)
     assert list(server.bodies[0].items())[2:] == [("temperature", 0), ("max_tokens", 2)]
     assert result["changed_settings"] == {"max_tokens": 2, "reasoning": None}
     assert result["run"]["cut_off"] == result["n_rows"]
     assert any("cut off by the token limit" in warning for warning in result["warnings"])
 
 
-def test_a_dry_run_sends_and_writes_nothing(capsys, tmp_path):
+def test_a_dry_run_sends_and_writes_nothing(cli, tmp_path):
     rows = demo_rows("web4")
     with ModelServer() as server:
         given = [
@@ -126,8 +134,8 @@ def test_a_dry_run_sends_and_writes_nothing(capsys, tmp_path):
             "--out",
             "a.jsonl",
         ]
-        figures = scored(capsys, *given, "--dry-run")
-        _, printed, _ = command(capsys, *given, "--dry-run")
+        figures = scored(cli, *given, "--dry-run")
+        _, printed, _ = cli(*given, "--dry-run")
     assert not server.connections
     assert not list(tmp_path.iterdir())
     assert figures["requests"] == 2 * len(rows)
@@ -143,15 +151,15 @@ def test_a_dry_run_does_not_print_private_content():
 
 
 @pytest.mark.parametrize("engine", ["engine_of_mine:Model.ask", "engine_of_mine.py:Model.ask"])
-def test_a_function_by_name_resumes_only_on_request(engine, capsys, tmp_path):
+def test_a_function_by_name_resumes_only_on_request(engine, cli, tmp_path):
     source = "class Model:\n    async def ask(request):\n        return {'done': True}\n"
     (tmp_path / "engine_of_mine.py").write_text(source)
     given = ["run", "nev", "--demo", "--engine", engine, "--out", "a.jsonl"]
     try:
-        assert scored(capsys, *given)["accuracy_done"] > 0
-        status, _, said = command(capsys, *given)
+        assert scored(cli, *given)["accuracy_done"] > 0
+        status, _, said = cli(*given)
         assert (status, "--resume" in said) == (2, True)
-        assert scored(capsys, *given, "--resume")["run"]["asked"] == 0
+        assert scored(cli, *given, "--resume")["run"]["asked"] == 0
     finally:
         sys.modules.pop("engine_of_mine", None)
 
@@ -169,11 +177,9 @@ def test_a_function_by_name_resumes_only_on_request(engine, capsys, tmp_path):
         (["web4", "--repeats", "4"], "1 to 3 repeats"),
     ],
 )
-def test_a_bad_option_stops_the_run_before_it_asks(given, message, capsys, tmp_path):
+def test_a_bad_option_stops_the_run_before_it_asks(given, message, cli, tmp_path):
     with ModelServer() as server:
-        status, _, said = command(
-            capsys, "run", *given, "--demo", "--engine", server.url, "--out", "a"
-        )
+        status, _, said = cli("run", *given, "--demo", "--engine", server.url, "--out", "a")
     assert (status, message in said, "sk-made-up" in said) == (2, True, False), said
     assert not server.connections
     assert not list(tmp_path.iterdir())

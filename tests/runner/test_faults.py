@@ -13,7 +13,6 @@ from tests.support.made_up_rows import read_lines, request_of, write_records
 from tests.support.model_server import ModelServer
 from tests.support.running import number_of, scored
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 ROWS = 400
 FAULTS = [(429, {}, {"retry-after-ms": 20}), (503, b"busy"), "reset", "stall", (200, b"{not json")]
 
@@ -47,10 +46,10 @@ def without_run(result):
     return {key: value for key, value in result.items() if key != "run"}
 
 
-def test_a_fifth_of_faults_and_twenty_kills_change_nothing(records, tmp_path, capsys):
+def test_a_fifth_of_faults_and_twenty_kills_change_nothing(records, tmp_path, cli):
     out, draw, moments = tmp_path / "out.jsonl", random.Random(0), random.Random(1)
     with ModelServer(expected=map(request_of, range(ROWS)), latency=0.005) as server:
-        clean = scored(capsys, *arguments(records, server, tmp_path / "clean.jsonl"))
+        clean = scored(cli, *arguments(records, server, tmp_path / "clean.jsonl"))
         server.fault = lambda body=None: draw.random() < 0.2 and draw.choice(FAULTS)
         server.listing_fault = server.fault
         given = [*arguments(records, server, out), "--timeout", "1", "--format", "json"]
@@ -87,7 +86,7 @@ def test_ctrl_c_ends_at_once_and_says_what_is_saved(records, tmp_path):
     assert said == f"0 answers reused, 10 asked for. Saved in {out}.\ninterrupted\n"
 
 
-def test_a_full_disk_loses_no_saved_answer(records, tmp_path, capsys):
+def test_a_full_disk_loses_no_saved_answer(records, tmp_path, cli):
     import resource
 
     def small_disk():
@@ -103,6 +102,6 @@ def test_a_full_disk_loses_no_saved_answer(records, tmp_path, capsys):
             assert f"{out}: cannot be written" in said
             assert "Traceback" not in said
         before = saved(out)
-        result = scored(capsys, *given)
+        result = scored(cli, *given)
     assert result["run"]["reused"] == len(before) > 5
     assert (result["n_rows"], result["n_unanswered"]) == (40, 0)

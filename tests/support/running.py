@@ -2,7 +2,6 @@
 
 import json
 
-from nevkit.cli.main import main
 from nevkit.engines.base import Choices
 from nevkit.engines.choose import choose_engine
 from nevkit.runner.plan import make_plan
@@ -19,14 +18,8 @@ def ask(rows, engine, out=None, *, resume=False, overwrite=False, **choices):
     return lines, outcome
 
 
-def command(capsys, *arguments):
-    """The exit status, standard output and standard error of `nev-bench`."""
-    status = main(list(map(str, arguments)))
-    return status, *capsys.readouterr()
-
-
-def scored(capsys, *arguments):
-    status, out, err = command(capsys, *arguments, "--format", "json")
+def scored(cli, *arguments):
+    status, out, err = cli(*arguments, "--format", "json")
     assert status == 0, err
     return json.loads(out)
 
