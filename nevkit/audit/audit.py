@@ -12,21 +12,25 @@ from nevkit.audit.questions import question_findings
 from nevkit.audit.tables import audit_parts
 from nevkit.audit.training import Train, training_findings
 from nevkit.errors import BenchError
+from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.judging import collector_paused, task_for
 from nevkit.scoring.signature import Signature
 from nevkit.scoring.summary import leading
 from nevkit.scoring.tables import title
 from nevkit.selection import SELECTION_KEYWORDS, Selection
-from nevkit.task import Finding
+from nevkit.task import Finding, Task
 from nevkit.views import Part
+
+AUDIT_FORMAT = 1
 
 
 class Audit(ShownDict):
     """Reads like a dict and prints as a list of findings. `raised` names the faults."""
 
-    def __init__(self, signature: Signature, findings: Sequence[Finding]) -> None:
+    def __init__(self, task: Task, signature: Signature, findings: Sequence[Finding]) -> None:
         super().__init__(
+            format=AUDIT_FORMAT,
             benchmark=signature.benchmark,
             config=signature.config,
             split=signature.split,
@@ -37,11 +41,11 @@ class Audit(ShownDict):
             findings=[asdict(finding) | {"ids": list(finding.ids)} for finding in findings],
             version=__version__,
         )
-        self._title = f"Audit of {title(signature)}, {signature.n_rows:,} rows"
-        self._findings = findings
+        heading = f"Audit of {title(signature)}, {signature.n_rows:,} rows"
+        self._parts = audit_parts(heading, findings, compact_rates(task))
 
     def parts(self) -> Sequence[Part]:
-        return audit_parts(self._title, self._findings)
+        return self._parts
 
 
 def audit(benchmark: str, *, train: Train | None = None, **keywords: Any) -> Audit:
@@ -66,10 +70,10 @@ def audit(benchmark: str, *, train: Train | None = None, **keywords: Any) -> Aud
     # Read first, so that a wrong path is told before the slow checks run.
     of_training = [] if train is None else training_findings(task, scored, train)
     findings = [
+        *of_training,
         *baseline_findings(task, rows, options),
         *selection.benchmark.audit(task, selection.where),
         *question_findings(rows),
         *overlap_findings(selection, rows),
-        *of_training,
     ]
-    return Audit(Signature.of(references, task.rule, {}), findings)
+    return Audit(task, Signature.of(references, task.rule, {}), findings)

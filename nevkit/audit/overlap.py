@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from nevkit.audit.likeness import likeness, site_of
+from nevkit.audit.likeness import host_of, likeness, site_of
 from nevkit.errors import some
 from nevkit.rows import Row
 from nevkit.selection import Selection
@@ -27,7 +27,8 @@ class Trace:
         questions = row.reference.get("questions", {})
         labels = {name: frozenset(q["accept"]) for name, q in questions.items() if "accept" in q}
         request = likeness(task.comparable_request(row.request))
-        return cls(row.id, request, site_of(row.columns), labels, row.reference["private"])
+        site = site_of(row.columns) or host_of(row.request)
+        return cls(row.id, request, site, labels, row.reference["private"])
 
 
 Splits = Mapping[str, Sequence[Trace]]
@@ -50,6 +51,7 @@ def overlap_findings(selection: Selection, rows: Sequence[Row]) -> Iterator[Find
     pairs = [*combinations(reversed(audited), 2), *((a, b) for a in audited for b in others)]
     if pairs:
         yield _across(splits, pairs)
+    if pairs and all(any(trace.site for trace in traces) for traces in splits.values()):
         yield _sites(splits, pairs, fitted_on=(task.tuning_split, "train"))
 
 

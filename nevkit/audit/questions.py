@@ -1,5 +1,6 @@
 """Checks of labelled System One questions: their options, and where their labels fall."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -10,7 +11,7 @@ from nevkit.audit.skew import Skew
 from nevkit.errors import quoted
 from nevkit.rows import Row
 from nevkit.systemone.grading import accepted_positions
-from nevkit.systemone.records import describe
+from nevkit.systemone.records import describe, part_of
 from nevkit.task import Finding
 
 # The positions that a blind engine could favour, given the number of options.
@@ -23,6 +24,7 @@ _PLACES: Mapping[str, Callable[[int], range]] = {
     "the first half": lambda n: range(n // 2),
     "the last half": lambda n: range(n - n // 2, n),
 }
+_NUMBERED = re.compile(r"\[(\d+)\]")
 _MAX_CLASSES = 10
 _MAX_NAMED = 6
 
@@ -54,7 +56,10 @@ def question_findings(rows: Sequence[Row]) -> list[Finding]:
     for question in questions:
         if question.is_open:
             kinds[question.kind].append(question)
+    targets = [q for q in questions if q.kind == "target" and _listed_elements(q.row)]
+    unlisted = "point at an element that the state does not list"
     return [
+        *([_counted("unlisted_targets", targets, _is_unlisted, unlisted)] if targets else []),
         _counted(
             "one_option",
             questions,
@@ -96,6 +101,23 @@ def _counted(
     figures = {"questions": len(found), "of": len(questions), "by_kind": dict(kinds)}
     ids = list(dict.fromkeys(question.row.id for question in found))
     return Finding(check, bool(found), f"{summary}.", figures, ids)
+
+
+def _listed_elements(row: Row) -> set[str]:
+    """The numbers of the state's elements, which are objects or lines such as `[4] link`."""
+    elements = part_of(row.request, "state", "elements")
+    numbers = set()
+    for element in elements if isinstance(elements, list) else ():
+        if isinstance(element, dict) and "index" in element:
+            numbers.add(str(element["index"]))
+        elif isinstance(element, str) and (found := _NUMBERED.match(element)):
+            numbers.add(found[1])
+    return numbers
+
+
+def _is_unlisted(question: Question) -> bool:
+    right = {question.options[position] for position in question.accepted}
+    return all(map(str.isdigit, right)) and not right & _listed_elements(question.row)
 
 
 def _has_twin(question: Question) -> bool:

@@ -10,39 +10,54 @@ from nevkit.task import Finding
 from nevkit.views import Part, Table, Text
 
 _WIDTH = 100
-_MAX_RATES = 3
 _MAX_LINES = 20
 
 
-def audit_parts(title: str, findings: Sequence[Finding]) -> list[Part]:
+def audit_parts(title: str, findings: Sequence[Finding], brief: Sequence[str]) -> list[Part]:
     raised = [finding for finding in findings if finding.raised]
     parts: list[Part] = [Text(title, f"{len(raised)} of {len(findings)} checks found a fault.")]
     if baselines := [finding for finding in findings if finding.check.startswith(PREFIX)]:
-        parts.append(_baseline_table(baselines))
+        parts += _baseline_tables(baselines, brief)
     for finding in sorted(findings, key=lambda finding: not finding.raised):
         if finding.raised or finding not in baselines:
             parts += _finding_parts(finding)
     return parts
 
 
-def _baseline_table(findings: Sequence[Finding]) -> Table:
-    rates = [name for name in findings[0].figures if not name.endswith("_ci")][:_MAX_RATES]
+def _baseline_tables(findings: Sequence[Finding], brief: Sequence[str]) -> Iterator[Table]:
+    engines = {finding.check.removeprefix(PREFIX): finding.figures for finding in findings}
+    first = findings[0].figures
+    lead = next(iter(first))
+    others = [rate for rate in brief if rate in first and rate != lead]
     lines = [
         (
-            finding.check.removeprefix(PREFIX),
-            percent(finding.figures.get(rates[0])),
-            interval(finding.figures.get(f"{rates[0]}_ci")),
-            *(percent(finding.figures.get(name)) for name in rates[1:]),
+            name,
+            percent(figures.get(lead)),
+            interval(figures.get(f"{lead}_ci")),
+            *(percent(figures.get(rate)) for rate in others),
         )
-        for finding in findings
+        for name, figures in engines.items()
     ]
-    return Table("Engines without a model", ("engine", rates[0], "95% interval", *rates[1:]), lines)
+    yield Table("Engines without a model", ("engine", lead, "95% interval", *others), lines)
+    for key in (key for key in first if key.startswith("by_")):
+        rates = [lead, *others]
+        by_group = [
+            (
+                group,
+                *(
+                    " / ".join(percent(figures[key][group][rate]) for rate in rates)
+                    for figures in engines.values()
+                ),
+            )
+            for group in first[key]
+        ]
+        yield Table(" / ".join(rates), (key.removeprefix("by_"), *engines), by_group)
 
 
 def _finding_parts(finding: Finding) -> Iterator[Part]:
     paragraphs = [finding.summary]
     if finding.raised and finding.ids:
-        paragraphs.append(f"Rows: {some(finding.ids)}")
+        paragraphs.append(f"Found in: {some(finding.ids)}")
     body = "\n".join(
         textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
         for text in paragraphs

@@ -23,6 +23,7 @@ Mark = tuple[str, str]
 _WAYS = {
     "requests": "ask what a training record asks",
     "states": "have the state of a training record",
+    "prompts": "have the user message of a training record",
     "tasks": "are steps of a task that a training record belongs to",
     "sites": "are on a site that a training record is on",
 }
@@ -59,13 +60,26 @@ def training_findings(task: Task, rows: Sequence[Row], train: Train) -> list[Fin
 
 
 def _marks(task: Task, request: Request, about: Mapping[str, Any]) -> Iterator[Mark]:
+    request = _unpadded(request)
     yield "requests", likeness(task.comparable_request(request))
     if request.get("state"):
-        yield "states", likeness(request["state"])
+        yield "states", (state := likeness(request["state"]))
+        # A record may keep only some of a row's questions, such as the labelled ones.
+        for question in request.get("questions", {}).values():
+            yield "requests", state + likeness(question)
+    if messages := request.get("messages"):
+        yield "prompts", likeness([m["content"] for m in messages if m["role"] == "user"])
     # `group` is left out: unrelated files number their groups alike.
     if about.get("annotation_id") is not None:
         yield "tasks", str(about["annotation_id"])
     yield from (("sites", site) for site in (site_of(about), host_of(request)) if site)
+
+
+def _unpadded(value: Any) -> Any:
+    """Without the nulls with which Arrow gives all of a dataset's objects the same keys."""
+    if isinstance(value, dict):
+        return {key: _unpadded(item) for key, item in value.items() if item is not None}
+    return list(map(_unpadded, value)) if isinstance(value, list) else value
 
 
 def _about(reference: Mapping[str, Any]) -> dict[str, Any]:

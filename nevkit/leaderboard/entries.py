@@ -1,16 +1,18 @@
 """Scoring several runs, in whatever form they are given, and naming them apart."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from nevkit import catalog
-from nevkit.errors import BenchError
+from nevkit.errors import BenchError, BenchWarning, printable, warn
 from nevkit.runs import Run
 from nevkit.scoring.judging import task_for
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import score_all
+from nevkit.scoring.score import SHAPING, score_all
 from nevkit.scoring.sheet import Sheet, is_splits, is_table
+from nevkit.selection import SELECTION_KEYWORDS
 
 _SUFFIXES = (".jsonl", ".json", ".gz", ".csv", ".tsv", ".parquet")
 
@@ -20,17 +22,52 @@ def score_entries(
 ) -> dict[str, Result]:
     """By name, in the order given. A file of several models gives an entry for each."""
     entries: dict[str, Result] = {}
-    for given, run in (pair for value in runs for pair in _unpacked(value, ds)):
-        results = score_all(benchmark, run, ds, **keywords)
+    unpacked = [pair for value in runs for pair in _unpacked(value, ds)]
+    for given, run in unpacked:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", BenchWarning)
+            results = score_all(benchmark, run, ds, **keywords)
+        named = {}
         for result in results:
-            # A result passes through scoring unchecked, and may be another benchmark's.
-            task_for(result.references[:1], catalog.full_name(benchmark))
+            if result is run:
+                _check_scored(benchmark, result, keywords)
             if given is None:
                 stem = result.name
             else:
                 stem = given if len(results) == 1 else f"{given}: {result.name}"
-            entries[_unused(stem, entries)] = result
+            name = _unused(stem, entries)
+            entries[name] = named[name] = result
+        several = len(unpacked) > 1 or len(results) > 1
+        _warn_again(caught, named if several and not isinstance(run, Result) else {})
     return entries
+
+
+def _check_scored(benchmark: str, result: Result, keywords: Mapping[str, Any]) -> None:
+    """A result passes through scoring as it is, so no keyword may ask for anything else."""
+    task = task_for(result.references[:1], catalog.full_name(benchmark))
+    for name, value in keywords.items():
+        if value is None or name in (*SELECTION_KEYWORDS, *SHAPING, "model"):
+            continue
+        if name not in task.options:
+            takes = ", ".join(("by", *task.options))
+            raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
+        settled = task.settle(result.references, {**result.options, name: value})
+        if settled[name] != result.options[name]:
+            raise BenchError(
+                f"{result.name} is already scored with another `{name}`. Pass its predictions "
+                f"instead, or score them with that `{name}`."
+            )
+
+
+def _warn_again(caught: Sequence[warnings.WarningMessage], named: Mapping[str, Result]) -> None:
+    """Among several runs, a warning has to say which it is about."""
+    own = [(name, note) for name, result in named.items() for note in result.figures["warnings"]]
+    told = {printable(note) for _, note in own}
+    for its in caught:
+        if str(its.message) not in told:
+            warnings.warn_explicit(its.message, its.category, its.filename, its.lineno)
+    for name, note in own:
+        warn(f"{name}: {note}")
 
 
 def _unused(stem: str, taken: Mapping[str, Result]) -> str:

@@ -24,6 +24,7 @@ def records_of(task: Task, lines: Sequence[Line]) -> list[dict[str, Any]]:
             "name": line.standing.name,
             "id": None if line.result else line.standing.id,
             "published": line.result is None,
+            "config": line.result.task.config if line.result else task.config,
             "split": line.standing.split,
             "protocol": line.standing.protocol,
             **line.standing.options,
@@ -60,24 +61,66 @@ def _cells(prefix: str, record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def board_parts(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[Part]:
-    table = task.board([line.standing for line in lines]) or _table(task, lines, ranking)
-    if any(line.reasons for line in lines):
-        marked = zip(table.lines, lines, strict=True)
-        table = replace(
-            table,
-            header=(*table.header, _NOT_COMPARABLE),
-            lines=[(*cells, line.standing.caveat or "") for cells, line in marked],
-        )
-    notes = [table.title] if table.title else []
+    apart = _named_apart(lines)
+    own = task.board([line.standing for line in apart])
+    table = _marked(own or _table(task, apart, ranking), lines)
+    notes = [f"{own.title}." if own else None, *notes_on(lines, intervals=not own)]
+    return [replace(table, title=_title(task, lines)), Text("", "\n".join(filter(None, notes)))]
+
+
+def _named_apart(lines: Sequence[Line]) -> list[Line]:
+    """A run of a published model has that model's name."""
+    taken = {line.standing.name for line in lines if line.result is not None}
+    return [
+        replace(line, standing=replace(line.standing, name=f"{line.standing.name} (published)"))
+        if line.result is None and line.standing.name in taken
+        else line
+        for line in lines
+    ]
+
+
+def _marked(table: Table, lines: Sequence[Line]) -> Table:
+    """With a last column of reasons, if any line has one."""
+    if not any(line.reasons for line in lines):
+        return table
+    pairs = zip(table.lines, lines, strict=True)
+    return replace(
+        table,
+        header=(*table.header, _NOT_COMPARABLE),
+        lines=[(*cells, line.standing.caveat or "") for cells, line in pairs],
+    )
+
+
+def notes_on(lines: Sequence[Line], intervals: bool) -> Iterator[str]:
+    """Who published the rows, and what their intervals leave out."""
     credited: dict[str, list[str]] = {}
     for line in lines:
         if line.standing.credit:
             credited.setdefault(line.standing.credit, []).append(line.standing.name)
     for credit, names in credited.items():
-        notes.append(f"Published ({', '.join(dict.fromkeys(names))}): {credit.rstrip('.')}.")
+        yield f"Published ({', '.join(dict.fromkeys(names))}): {credit.rstrip('.')}."
     if not credited:
-        notes.append("Nothing is published for these rows.")
-    return [replace(table, title=_title(task, lines)), Text("", "\n".join(notes))]
+        yield "Nothing is published for these rows."
+    elif intervals:
+        yield "Intervals of published rows come from their counts alone, and may be too narrow."
+
+
+def compact_rates(task: Task) -> list[str]:
+    """The lead rate and those that stand wherever it does, such as its official twin."""
+    lead = task.headline[0]
+    names = dict.fromkeys([lead, f"official_{lead}", *task.brief_rates()])
+    return [name for name in names if name in task.headline]
+
+
+def rates_of(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[str]:
+    """The rates worth a column, the one that ranks first."""
+    names = dict.fromkeys([ranking[0], *compact_rates(task), *ranking])
+    return [name for name in names if name == ranking[0] or _values(lines, name)]
+
+
+def _values(lines: Sequence[Line], name: str) -> list[Any]:
+    found = (line.standing.figures.get(name) for line in lines)
+    return [value for value in found if value is not None]
 
 
 def _title(task: Task, lines: Sequence[Line]) -> str:
@@ -91,16 +134,8 @@ def _title(task: Task, lines: Sequence[Line]) -> str:
 
 
 def _table(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> Table:
-    published = {key for line in lines if line.result is None for key in line.standing.figures}
-
-    def values(name: str) -> list[Any]:
-        found = (line.standing.figures.get(name) for line in lines)
-        return [value for value in found if value is not None]
-
-    lead = ranking[0]
-    wanted = [name for name in task.headline if name in published or not published][:4]
-    rates = [n for n in dict.fromkeys([task.headline[0], *wanted]) if n != lead and values(n)]
-    flags = [name for name in task.shown if any(value is True for value in values(name))]
+    lead, *rates = rates_of(task, lines, ranking)
+    flags = [name for name in task.shown if any(v is True for v in _values(lines, name))]
     splits = ["split"] if len({line.standing.split for line in lines if line.rank}) > 1 else []
     cells = [
         (

@@ -66,17 +66,18 @@ def leaderboard(benchmark: str, *runs: Any, ds: Any = None, **keywords: Any) -> 
     entries = score_entries(benchmark, runs, ds, keywords)
     if not entries:
         _check(board_task(selection.benchmark, selection.config, ()), keywords)
-    return board_of(selection.benchmark, entries, keywords)
+    return Leaderboard(*board_of(selection.benchmark, entries, keywords))
 
 
 def board_of(
     benchmark: Benchmark, entries: Mapping[str, Result], asked: Mapping[str, Any]
-) -> Leaderboard:
+) -> tuple[Task, Sequence[Line], Sequence[str]]:
+    """The board's task, its lines in order, and the rates that they are ranked by."""
     results = list(entries.values())
     task = board_task(benchmark, asked.get("config"), results)
     published = published_for(task, results, asked)
-    lines = lines_of(task, benchmark.overview, published, entries)
-    return Leaderboard(task, lines, ranking_of(task, published))
+    lines = lines_of(task, benchmark.overview, published, entries, asked)
+    return task, lines, ranking_of(task, published)
 
 
 def _check(task: Task, keywords: Mapping[str, Any]) -> None:

@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from nevkit.published import mismatches, standing_interval, why_not_comparable
+from nevkit.errors import BenchError
+from nevkit.published import is_part, mismatches, standing_interval
 from nevkit.scoring.result import Result
 from nevkit.task import Benchmark, Standing, Task
 from nevkit.verdicts import pooled
+
+MIN_ANSWERED = 0.9
+"""Below this share, a rate over the answered rows says more of which rows those were."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Line:
     reasons: Sequence[str]
     """Why it cannot be compared with the other lines."""
     result: Result | None = None
+    whole: bool = True
+    """Whether it covers the board's config. A run of one approach has cells, but no rank."""
     rank: int | None = None
 
 
@@ -27,7 +33,13 @@ def board_task(benchmark: Benchmark, config: str | None, results: Sequence[Resul
     if config is None and results:
         overview = benchmark.overview and benchmark.task(benchmark.overview)
         return overview if overview and overview.rule == results[0].task.rule else results[0].task
-    return benchmark.task(config or benchmark.overview)
+    task = benchmark.task(config or benchmark.overview)
+    if task.wire is None:
+        raise BenchError(
+            f"{task.benchmark} ({task.config}) is for browsing and has no leaderboard. "
+            "Choose another config."
+        )
+    return task
 
 
 def published_for(
@@ -65,20 +77,46 @@ def ranking_of(task: Task, published: Sequence[Standing]) -> Sequence[str]:
 
 
 def lines_of(
-    task: Task, overview: str | None, published: Sequence[Standing], entries: Mapping[str, Result]
+    task: Task,
+    overview: str | None,
+    published: Sequence[Standing],
+    entries: Mapping[str, Result],
+    asked: Mapping[str, Any],
 ) -> list[Line]:
+    ranking = ranking_of(task, published)
     lines = [Line(_with_intervals(task, s), [s.caveat] if s.caveat else []) for s in published]
     own = {name: _standing(name, result) for name, result in entries.items()}
     # With nothing published, the first run sets the terms.
     bars = published or list(own.values())[:1]
     for name, result in entries.items():
         bar = next((bar for bar in bars if bar.split == result.signature.split), bars[0])
-        reasons = why_not_comparable(result, bar)
-        covered = task.config == overview and task.rule == result.task.rule
-        if result.task.config != task.config and not covered:
+        whole = result.task.config == task.config
+        reasons = list(mismatches(result, bar))
+        if not whole and not (task.config == overview and task.rule == result.task.rule):
             reasons.insert(0, f"config {result.task.config}, not {task.config}")
-        lines.append(Line(replace(own[name], caveat="; ".join(reasons) or None), reasons, result))
-    return _ranked(lines, ranking_of(task, published))
+        # The bar's row count says nothing of another config's, or of another split's.
+        sized = whole and bar.split == result.signature.split and bool(published)
+        if is_part(result, bar if sized else own[name]) and not _is_head(result, published, asked):
+            reasons.append("only a part of the rows")
+        counted, total = (own[name].counts.get(rate, 0) for rate in (ranking[0], task.headline[0]))
+        if counted < MIN_ANSWERED * total:
+            reasons.append(f"answered only {counted:,} of {total:,}")
+        standing = replace(own[name], caveat="; ".join(reasons) or None)
+        lines.append(Line(standing, reasons, result, whole))
+    return _ranked(lines, ranking)
+
+
+def _is_head(result: Result, published: Sequence[Standing], asked: Mapping[str, Any]) -> bool:
+    """Whether it is the start of an ID list, as the published rows are, and no shorter."""
+    stated = [asked, result.run.meta if result.run else {}]
+    counts = [n for s in published if s.split == result.signature.split for n in s.counts.values()]
+    return (
+        result.task.listed
+        and any(its.get("sample") for its in stated)
+        and all(its.get("ids") is None for its in stated)
+        and bool(counts)
+        and result.signature.n_rows >= min(counts)
+    )
 
 
 def _with_intervals(task: Task, standing: Standing) -> Standing:
@@ -88,7 +126,7 @@ def _with_intervals(task: Task, standing: Standing) -> Standing:
 
 
 def _standing(name: str, result: Result) -> Standing:
-    verdicts = result.leading_verdicts()
+    verdicts, signed = result.leading_verdicts(), result.task.signed(result.options)
     return Standing(
         id=name,
         name=name,
@@ -96,7 +134,7 @@ def _standing(name: str, result: Result) -> Standing:
         figures=result.figures,
         counts={rate: pooled(verdicts, rate)[1] for rate in result.task.headline},
         protocol=result.signature.protocol or None,
-        options=result.task.signed(result.options),
+        options={name: result.options[name] for name in signed if name in result.options},
     )
 
 
@@ -104,8 +142,8 @@ def _ranked(lines: Sequence[Line], ranking: Sequence[str]) -> list[Line]:
     """Each split on its own, best first; then, with no rank, what cannot be compared."""
     splits = list(dict.fromkeys(line.standing.split for line in lines))
 
-    def group(line: Line) -> tuple[bool, int]:
-        return bool(line.reasons), splits.index(line.standing.split)
+    def group(line: Line) -> tuple[bool, bool, int]:
+        return bool(line.reasons), not line.whole, splits.index(line.standing.split)
 
     def scores(line: Line) -> list[float]:
         values = map(line.standing.figures.get, ranking)
@@ -116,6 +154,6 @@ def _ranked(lines: Sequence[Line], ranking: Sequence[str]) -> list[Line]:
         its = sorted(grouped, key=scores)
         order = list(map(scores, its))
         for line in its:
-            has_rank = not line.reasons and scores(line)[0] != math.inf
+            has_rank = line.whole and not line.reasons and scores(line)[0] != math.inf
             ranked.append(replace(line, rank=order.index(scores(line)) + 1) if has_rank else line)
     return ranked

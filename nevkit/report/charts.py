@@ -1,10 +1,11 @@
 """The page's charts, as inline SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from nevkit.render.numbers import percent
+from nevkit.render.numbers import NOTHING, interval, percent
 from nevkit.report.entry import Entry
 from nevkit.report.markup import Markup, Node, tag
 from nevkit.systemone.calibration import Confidences
@@ -12,7 +13,7 @@ from nevkit.systemone.calibration import Confidences
 Series = Sequence[tuple[Entry, Confidences]]
 
 _WIDTH, _HEIGHT = 400, 290
-_LEFT, _RIGHT, _TOP, _BOTTOM = 54, 382, 14, 246
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 382, 14, 246
 _TICKS = 5
 _MAX_POINTS = 400
 
@@ -30,6 +31,15 @@ def whisker(value: float | None, around: Sequence[float] | None) -> Markup:
         None if value is None else tag("circle", cx=f"{value:.1%}", cy=7, r=4.5),
         aria_hidden="true",
     )
+
+
+def rate_cell(colour: str, figures: Mapping[str, Any], rate: str) -> Node:
+    """A rate in a table, with its interval in figures and as a bar."""
+    value, around = figures.get(rate), figures.get(f"{rate}_ci")
+    if value is None:
+        return NOTHING
+    text = tag("b", percent(value)), tag("small", interval(around))
+    return tag(f"div.cell.{colour}", text, whisker(value, around))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from nevkit.report.markup import Markup, tag
 from nevkit.scoring.result import Result
 
 _COLOURS = 8
-_ACRONYMS = {"ece": "ECE", "nll": "NLL", "aurc": "AURC"}
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,3 @@ class Entry:
     @property
     def label(self) -> Markup:
         return tag(f"span.name.{self.colour}", self.name)
-
-
-def in_words(key: str) -> str:
-    """A figure's key as a heading."""
-    return _ACRONYMS.get(key) or key.replace("_", " ").capitalize()

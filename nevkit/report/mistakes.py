@@ -14,6 +14,7 @@ from nevkit.render.numbers import percent
 from nevkit.report.entry import Entry
 from nevkit.report.privacy import Aliases, open_option
 from nevkit.rows import Reference, Row
+from nevkit.scoring.summary import leading
 from nevkit.verdicts import Verdict
 from nevkit.views import Drawing, Mistake, Part, Table, Text
 
@@ -51,7 +52,9 @@ class Listing:
         draws = rows is not None and _has_drawing(task.view(rows[0], result.verdicts[0]))
         budget = VIEW_BUDGET // len(self._entries)
         found = unviewed = 0
-        for at, verdict in enumerate(result.verdicts):
+        # The rows behind the headline come first: they are the last to be cut.
+        main = leading(task, result.references)
+        for at, verdict in sorted(enumerate(result.verdicts), key=lambda pair: not main[pair[0]]):
             if rows is None:
                 mistakes = list(self._from_verdict(result.references[at], verdict, task.headline))
             else:

@@ -27,7 +27,8 @@ const DECIDERS = ["engine", "rule", "default"];
 function drawBlock(position) {
   const [label, detail, by] = value(position);
   const style = DECIDERS.includes(by) ? by : "default";
-  return make(`div.block.by-${style}`, make("b", label), make("i", by), make("small", detail));
+  const lines = detail.split("; ").map((line) => make("small", line));
+  return make(`div.block.by-${style}`, make("b", label), make("i", by), lines);
 }
 
 function drawRegion([name, blocks]) {
@@ -50,8 +51,8 @@ function drawPart(part) {
   return make("div.part", part.title && make("h4", part.title), content);
 }
 
-function foldedView(parts) {
-  const details = make("details", make("summary", "The whole row"));
+function foldedView(parts, title = "The whole row") {
+  const details = make("details", make("summary", title));
   details.addEventListener("toggle", () => details.append(...parts.map(drawPart)), { once: true });
   return details;
 }
@@ -70,7 +71,8 @@ function showPages() {
     byId("page-about").replaceChildren(...views[0][1].slice(0, at).map(drawPart));
     const panels = views.map(([run, parts]) => {
       const drawing = drawPart({ ...parts[at], title: "" });
-      return make("div.panel", make("h3", runLabel(run)), drawing, foldedView(parts.slice(at + 1)));
+      const rest = foldedView(parts.slice(at + 1), "What was left out, and the labels");
+      return make("div.panel", make("h3", runLabel(run)), drawing, rest);
     });
     byId("page-drawings").replaceChildren(...panels);
   };

@@ -2,36 +2,42 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from typing import Any
 
 from nevkit import __version__
 from nevkit.report import confidence, scores
+from nevkit.report.breakdowns import breakdowns
 from nevkit.report.entry import Entry
 from nevkit.report.markup import Markup, Node, tag
 from nevkit.report.mistakes import Listing
 from nevkit.report.privacy import Aliases
+from nevkit.report.standings import standings
 from nevkit.rows import COMPARABLE_DATA
 
 REPORT_FORMAT = 1
 GENERATOR = "nev-bench report"
+_DECIDERS = {"engine": "the engine", "rule": "the rules", "default": "the default"}
 
 
-def page(entries: Sequence[Entry]) -> str:
+def page(entries: Sequence[Entry], asked: Mapping[str, Any]) -> str:
+    """`asked` holds the keywords that the runs were scored with."""
     style, script = (
         resources.files("nevkit.report").joinpath(name).read_text(encoding="utf-8")
         for name in ("page.css", "page.js")
     )
     aliases = Aliases(entries)
     matrices = list(confidence.confusion_matrices(entries))
-    breakdowns = list(scores.breakdowns(entries, aliases))
+    groups = list(breakdowns(entries, aliases, asked.get("by")))
     listing = Listing(entries, aliases)
     sections: dict[str, tuple[str, Node]] = {
         "headline": ("Headline", [scores.headline(entries), _cautions(entries)]),
         "runs": ("Side by side" if entries[1:] else "Details", scores.side_by_side(entries)),
+        "leaderboard": ("Leaderboard", standings(entries, asked)),
         "calibration": ("Calibration", confidence.calibration(entries)),
         "operations": ("Operations", tag("div.pair", matrices) if matrices else None),
-        "breakdowns": ("Breakdowns", breakdowns),
+        "breakdowns": ("Breakdowns", groups),
         "pages": ("Planned pages", _planned_pages() if listing.pages else None),
         "mistakes": ("Mistakes", _mistakes(entries, listing)),
     }
@@ -109,6 +115,12 @@ def _notices(entries: Sequence[Entry]) -> Iterator[Markup]:
             yield tag("p.notice", "Scores on the made-up demo data say nothing about a model.")
         elif data not in COMPARABLE_DATA:
             yield tag("p.notice", f"Scores on {data} data cannot be set beside published ones.")
+    if len({str(entry.result.signature) for entry in entries}) > 1:
+        yield tag(
+            "p.notice",
+            "These runs differ in their rows or their scoring, so their headline figures are not "
+            "comparable. Their signatures are at the foot of the page.",
+        )
     if any(entry.withheld for entry in entries):
         yield tag(
             "p.notice",
@@ -125,7 +137,7 @@ def _cautions(entries: Sequence[Entry]) -> Markup | None:
         warnings = entry.result.figures["warnings"]
         # A warning may quote a server's error, and that may quote the request.
         if entry.withheld and warnings:
-            warnings = [f"{len(warnings)} warnings are left out; scoring the run prints them."]
+            warnings = ["Its warnings are left out. Scoring the run prints them."]
         items += [tag("li", entry.label, " ", warning) for warning in warnings]
     if not items:
         return None
@@ -141,6 +153,11 @@ def _planned_pages() -> Node:
     return [
         tag("div.filters", _field("Item", tag("select", id="page-row"))),
         tag("div", id="page-about"),
+        tag(
+            "p.legend",
+            tag("span", "Put on the page by"),
+            (tag(f"span.name.by-{by}", who) for by, who in _DECIDERS.items()),
+        ),
         tag("div.pair", id="page-drawings"),
     ]
 

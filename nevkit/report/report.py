@@ -63,7 +63,7 @@ def report(
         raise BenchError("A report needs a run. Pass a predictions file, a dataset or a score.")
     if private and include_private:
         warn("This report holds private test text. Do not publish it, or a notebook that shows it.")
-    html = page(entries)
+    html = page(entries, keywords)
     if path is not None:
         with writing(path) as stream:
             stream.write(html.encode())

@@ -1,34 +1,30 @@
-"""The page's sections on scores: the headline, the runs side by side, and the breakdowns."""
+"""The page's sections on scores: the headline, and the runs side by side."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nevkit.compare import compare
 from nevkit.errors import BenchError, hushed
-from nevkit.published import standing_interval, why_not_comparable
+from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.numbers import NOTHING, interval, number, percent
 from nevkit.report.charts import whisker
-from nevkit.report.entry import Entry, in_words
+from nevkit.report.entry import Entry
 from nevkit.report.markup import Markup, Node, joined, table, tag
-from nevkit.report.privacy import Aliases
-from nevkit.task import Standing
+from nevkit.report.wording import in_words, meaning
 from nevkit.verdicts import pooled
 
-MAX_GROUPS = 200
-_UNFOLDED = 12
+_NEUTRAL = {"better": "higher", "worse": "lower"}
 _COUNTS = {"n_rows": "Rows", "n_unanswered": "Unanswered", "n_invalid": "Invalid"}
 
 
 def headline(entries: Sequence[Entry]) -> Markup:
-    rates = _stated(entries, [name for entry in entries for name in entry.result.task.headline])
-    published = [
-        standing
-        for standing in entries[0].result.task.published()
-        if not standing.caveat and not why_not_comparable(entries[0].result, standing)
-    ]
-    cards = (_card(name, entries, published) for name in rates)
+    rates = stated(entries, [name for entry in entries for name in entry.result.task.headline])
+    # Rows of three or four cards, the first as wide as two where that fills the last row.
+    columns = 4 if len(rates) in (4, 7, 8) else 3
+    layout = f"of{columns}.{'wide' if len(rates) % columns == columns - 1 else ''}"
+    cards = (_card(name, entries) for name in rates)
     return joined(
-        tag(f"div.cards.{'one' if len(entries) == 1 else ''}", cards),
+        tag(f"div.cards.{layout}.{'' if entries[1:] else 'one'}", cards),
         tag(
             "p.note",
             "Bars run from 0 to 100%, with the 95% interval around each score. An interval covers "
@@ -37,7 +33,7 @@ def headline(entries: Sequence[Entry]) -> Markup:
     )
 
 
-def _stated(entries: Sequence[Entry], names: Sequence[str]) -> list[str]:
+def stated(entries: Sequence[Entry], names: Sequence[str]) -> list[str]:
     return [
         name
         for name in dict.fromkeys(names)
@@ -45,37 +41,18 @@ def _stated(entries: Sequence[Entry], names: Sequence[str]) -> list[str]:
     ]
 
 
-def _card(name: str, entries: Sequence[Entry], published: Sequence[Standing]) -> Markup:
-    lines = [
-        _measure(
-            entry.colour,
-            entry.name,
-            entry.result.figures.get(name),
-            entry.result.figures.get(f"{name}_ci"),
-            pooled(entry.result.leading_verdicts(), name)[1],
-        )
-        for entry in entries
-    ] + [
-        _measure(
-            "published",
-            f"{standing.name} (published)",
-            standing.figures[name],
-            standing_interval(standing, name),
-            standing.counts.get(name),
-        )
-        for standing in published
-        if standing.figures.get(name) is not None
-    ]
-    return tag("div.card", tag("h3", in_words(name), title=name), lines, data_rate=name)
+def _card(name: str, entries: Sequence[Entry]) -> Markup:
+    title = tag("h3", in_words(name), title=name), tag("p.meaning", meaning(name))
+    return tag("div.card", title, (_measure(entry, name) for entry in entries), data_rate=name)
 
 
-def _measure(
-    colour: str, name: str, value: float | None, around: Sequence[float] | None, count: int | None
-) -> Markup:
+def _measure(entry: Entry, name: str) -> Markup:
+    value, around = (entry.result.figures.get(key) for key in (name, f"{name}_ci"))
+    count = pooled(entry.result.leading_verdicts(), name)[1]
     detail = [interval(around), f"of {count:,}" if count else ""]
     return tag(
-        f"div.measure.{colour}",
-        tag("span.name", name),
+        f"div.measure.{entry.colour}",
+        tag("span.name", entry.name, title=entry.name),
         tag("b", percent(value)),
         whisker(value, around),
         tag("small", ", ".join(filter(None, detail))),
@@ -83,7 +60,7 @@ def _measure(
 
 
 def side_by_side(entries: Sequence[Entry]) -> Markup:
-    shown = _stated(entries, [name for entry in entries for name in entry.result.task.shown])
+    shown = stated(entries, [name for entry in entries for name in entry.result.task.shown])
     names = {name: in_words(name) for name in shown} | _COUNTS
     lines = [
         (entry.label, *(number(entry.result.figures.get(name)) for name in names))
@@ -105,10 +82,10 @@ def _differences(first: Entry, others: Sequence[Entry]) -> Markup:
             notes.append(f"{entry.name} (A) and {first.name} (B). {error}")
             continue
         # A run can win the headline and lose where it matters, as web4's useless engines do.
+        names = dict.fromkeys([found["figure"], *compact_rates(first.result.task)])
         lines += [
-            (entry.label, *_difference(name, its))
-            for name, its in found["figures"].items()
-            if name == found["figure"] or {its["verdict"], found["verdict"]} == {"better", "worse"}
+            (None if at else entry.label, *_difference(name, found["figures"][name], judged=not at))
+            for at, name in enumerate(name for name in names if name in found["figures"])
         ]
         notes += [f"{entry.name} (A) and {first.name} (B). {note}" for note in found["warnings"]]
     header = ("Run", "Verdict", "On", "Points", "95% interval", "p", "Rows won", "Rows lost")
@@ -120,9 +97,11 @@ def _differences(first: Entry, others: Sequence[Entry]) -> Markup:
     )
 
 
-def _difference(name: str, found: Mapping[str, Any]) -> Sequence[Node]:
+def _difference(name: str, found: Mapping[str, Any], judged: bool) -> Sequence[Node]:
+    # More is not better in every rate: a decoy rate, or an engine's share.
+    verdict = found["verdict"] if judged else _NEUTRAL.get(found["verdict"], found["verdict"])
     return (
-        tag(f"span.verdict.{found['verdict'].split()[0]}", found["verdict"]),
+        tag(f"span.verdict.{verdict.split()[0]}", verdict),
         in_words(name),
         f"{found['difference'] * 100:+.1f}",
         " to ".join(f"{end * 100:+.1f}" for end in found["difference_ci"]),
@@ -130,49 +109,3 @@ def _difference(name: str, found: Mapping[str, Any]) -> Sequence[Node]:
         number(found["won"]),
         number(found["lost"]),
     )
-
-
-def breakdowns(entries: Sequence[Entry], aliases: Aliases) -> Iterator[Markup]:
-    keys = (key for entry in entries for key in entry.result.figures if key.startswith("by_"))
-    asked = {column for entry in entries for column in entry.result.by}
-    for key in dict.fromkeys(keys):
-        column = key.removeprefix("by_")
-        by_run = [entry.result.figures.get(key, {}) for entry in entries]
-        sizes = {name: group["n_rows"] for groups in by_run for name, group in groups.items()}
-        rates = _stated(entries, entries[0].result.task.headline)
-        if not rates or (len(sizes) < 2 and column not in asked):
-            continue
-        names = list(sizes)
-        if len(names) > _UNFOLDED:
-            names = sorted(names, key=lambda name: -sizes[name])[:MAX_GROUPS]
-        # One run has room for a second rate; several runs take a column each.
-        columns = [
-            (entry, groups, rate)
-            for entry, groups in zip(entries, by_run, strict=True)
-            for rate in rates[: 1 if entries[1:] else 3]
-        ]
-        header = [entry.label if entries[1:] else in_words(rate) for entry, _, rate in columns]
-        lines = [
-            (
-                aliases.of(column, name),
-                number(sizes[name]),
-                *(_cell(entry, groups.get(name, {}), rate) for entry, groups, rate in columns),
-            )
-            for name in names
-        ]
-        title = f"{in_words(rates[0])} by {column}" if entries[1:] else f"By {column}"
-        cut = f"The {len(names):,} largest of {len(sizes):,} groups."
-        yield tag(
-            f"div.panel.{'long' if len(names) > _UNFOLDED else ''}",
-            tag("h3", title),
-            table((in_words(column), "Rows", *header), lines, "breakdown"),
-            tag("p.note", cut) if len(names) < len(sizes) else None,
-        )
-
-
-def _cell(entry: Entry, figures: Mapping[str, Any], rate: str) -> Node:
-    value, around = figures.get(rate), figures.get(f"{rate}_ci")
-    if value is None:
-        return NOTHING
-    text = tag("b", percent(value)), tag("small", interval(around))
-    return tag(f"div.cell.{entry.colour}", text, whisker(value, around))
