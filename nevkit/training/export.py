@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -20,11 +19,13 @@ from nevkit.training.teacher import lessons
 from nevkit.views import Part, Table
 
 _TRAIN = "train"
+_OTHER_FORMATS = (".arrow", ".csv", ".parquet", ".tsv", ".xlsx", ".zip")
 _COUNTS = {
     "records": "records",
     "questions": "questions",
     "questions_labelled": "  labelled by the data",
     "questions_from_teacher": "  labelled by a teacher",
+    "questions_with_teacher": "  with a teacher's probabilities",
     "questions_dropped": "questions dropped for want of a label",
     "records_dropped": "records dropped for want of a label",
 }
@@ -34,9 +35,9 @@ class Exported(ShownDict):
     """What was written: `path`, `split`, `data` and counts."""
 
     def parts(self) -> Sequence[Part]:
-        demo = ", demo data" if self["data"] == "demo" else ""
+        rows = {"demo": f"{self['split']}, demo data", "custom": "your own records"}
         lines = [(words, f"{self[name]:,}") for name, words in _COUNTS.items()]
-        return [Table(f"Wrote {self['path']} ({self['split']}{demo})", (), lines)]
+        return [Table(f"Wrote {self['path']} ({rows.get(self['data'], self['split'])})", (), lines)]
 
 
 def export(
@@ -71,20 +72,18 @@ def export(
     if any(record["_meta"]["export"].get("private") for record in records):
         warn(f"{path} holds Mind2Web test text, which its authors ask nobody to publish.")
 
-    authors = Counter(
-        q.get("labelled_by") == "teacher"
-        for record in records
-        for q in record["questions"].values()
-    )
+    questions = [question for record in records for question in record["questions"].values()]
+    from_teacher = sum(question.get("labelled_by") == "teacher" for question in questions)
     return Exported(
         path=str(path),
         split="+".join(selection.splits),
         data=references[0]["data"],
         records=len(records),
-        questions=authors.total(),
-        questions_labelled=authors[False],
-        questions_from_teacher=authors[True],
-        questions_dropped=sum(len(ref["questions"]) for ref in references) - authors.total(),
+        questions=len(questions),
+        questions_labelled=len(questions) - from_teacher,
+        questions_from_teacher=from_teacher,
+        questions_with_teacher=sum("teacher" in question for question in questions),
+        questions_dropped=sum(len(ref["questions"]) for ref in references) - len(questions),
         records_dropped=len(rows) - len(records),
     )
 
@@ -119,6 +118,11 @@ def _training_rows(asked: Selection, allow_test: bool) -> Selection:
 
 
 def _check_place(path: Path, records: object) -> None:
+    if path.name.lower().removesuffix(".gz").endswith(_OTHER_FORMATS):
+        raise BenchError(
+            f"{path}: records are written as JSON Lines, because a table would reorder and pad "
+            "their keys. Choose a name that ends in .jsonl or .jsonl.gz."
+        )
     if isinstance(records, str) and os.path.realpath(records) == os.path.realpath(path):
         raise BenchError(f"{path} is both the records and the output. Choose another name.")
     check_replaceable(path, _is_export, "an earlier export")

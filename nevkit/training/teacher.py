@@ -1,8 +1,8 @@
 """A teacher's answers to the exported rows, averaged over its repeats."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nevkit.errors import BenchError, quoted, some, warn
@@ -30,32 +30,50 @@ Lesson = dict[str, Taught]
 """One row's, by question name."""
 
 
+@dataclass
+class _Gaps:
+    """What could not be used of a teacher's answers."""
+
+    lacking_repeat: int = 0
+    malformed: int = 0
+    first_malformed: str = ""
+
+    def add_malformed(self, id: str, error: MalformedError, name: str | None = None) -> None:
+        if not self.malformed:
+            question = "" if name is None else f", question {quoted(name)}"
+            self.first_malformed = f"The first is {quoted(id, 120)}{question}: {error}."
+        self.malformed += 1
+
+
 def lessons(teacher: Any, selection: Selection, references: Sequence[Reference]) -> list[Lesson]:
     """A lesson for each row. A teacher that does not belong to these rows is refused."""
     run = _run(teacher, selection)
     # It refuses a run of another benchmark, or of the demo data.
     locate(run, selection)
     _check_origin(run, references)
-    gaps: Counter[str] = Counter()
+    gaps = _Gaps()
     found = [_lesson(ref, run.predictions.get(ref["id"]), gaps) for ref in references]
     silent = [ref["id"] for ref, lesson in zip(references, found, strict=True) if not lesson]
     missing = f"{len(silent):,} of {len(references):,} rows ({some(silent)})"
     if len(silent) > len(references) * (1 - MIN_ANSWERED):
+        cause = f" {gaps.malformed:,} answers are malformed. {gaps.first_malformed}"
         raise BenchError(
-            f"{run.place} has no usable answer for {missing}. Finish that run, check that it is "
-            "of this data, or export only its rows with --sample or --ids."
+            f"{run.place} has no usable answer for {missing}.{cause if gaps.malformed else ''} "
+            "Finish or mend that run, check that it is of this data, or export only its rows "
+            "with --sample or --ids."
         )
     notes = list(run.warnings)
     if silent:
         notes.append(f"{run.place} has no usable answer for {missing}. They keep their own labels.")
-    if gaps["malformed"]:
+    if gaps.malformed:
         notes.append(
-            f"{run.place} has {gaps['malformed']:,} malformed answers, which are left out."
+            f"{run.place} has {gaps.malformed:,} malformed answers, which are left out. "
+            f"{gaps.first_malformed}"
         )
-    if gaps["repeat"]:
+    if gaps.lacking_repeat:
         notes.append(
-            f"{run.place} lacks a repeat for {gaps['repeat']:,} rows. Their other repeats are "
-            "averaged."
+            f"{run.place} lacks a repeat for {gaps.lacking_repeat:,} rows. Their other repeats "
+            "are averaged."
         )
     for note in notes:
         warn(note)
@@ -107,9 +125,9 @@ def _check_origin(run: Run, references: Sequence[Reference]) -> None:
         )
 
 
-def _lesson(reference: Reference, prediction: Any, gaps: Counter[str]) -> Lesson:
+def _lesson(reference: Reference, prediction: Any, gaps: _Gaps) -> Lesson:
     half_is_true = reference.get("half_is_true", False)
-    repeats = _repeats(prediction, reference["questions"], gaps)
+    repeats = _repeats(reference, prediction, gaps)
     lesson = {}
     for name, question in reference["questions"].items():
         if question["type"] not in GRADED_TYPES:
@@ -118,30 +136,28 @@ def _lesson(reference: Reference, prediction: Any, gaps: Counter[str]) -> Lesson
         for repeat in repeats:
             try:
                 answers.append(read_answer(question, repeat.get(name), half_is_true))
-            except MalformedError:
-                gaps["malformed"] += 1
+            except MalformedError as error:
+                gaps.add_malformed(reference["id"], error, name)
         if valid := [answer for answer in answers if answer is not None]:
             lesson[name] = _averaged(question, valid, half_is_true)
     return lesson
 
 
-def _repeats(
-    prediction: Any, asked: Mapping[str, Any], gaps: Counter[str]
-) -> list[Mapping[str, Any]]:
+def _repeats(reference: Reference, prediction: Any, gaps: _Gaps) -> list[Mapping[str, Any]]:
     try:
         prediction = decoded(prediction)
-    except MalformedError:
-        gaps["malformed"] += 1
+    except MalformedError as error:
+        gaps.add_malformed(reference["id"], error)
         return []
     given = prediction if isinstance(prediction, list | tuple) else [prediction]
     repeats = []
     for repeat in given:
         try:
-            if answers := answers_of(repeat, asked):
+            if answers := answers_of(repeat, reference["questions"]):
                 repeats.append(answers)
-        except MalformedError:
-            gaps["malformed"] += 1
-    gaps["repeat"] += 0 < len(repeats) < len(given)
+        except MalformedError as error:
+            gaps.add_malformed(reference["id"], error)
+    gaps.lacking_repeat += 0 < len(repeats) < len(given)
     return repeats
 
 

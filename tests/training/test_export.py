@@ -36,6 +36,14 @@ def rows(benchmark, **keywords):
     return Selection.of(benchmark, keywords).rows()
 
 
+def check_same(before, after):
+    assert before
+    for old, new in zip(before, after, strict=True):
+        assert new.stored()["request"] == old.stored()["request"]
+        for key in ("id", "questions", "cluster"):
+            assert new.reference[key] == old.reference[key]
+
+
 @pytest.mark.parametrize(
     ("config", "split"),
     [("heldout", "calibration"), ("mind2web-explicit", "train"), ("mind2web-goal", "train")],
@@ -45,11 +53,7 @@ def test_records_load_back_with_identical_requests_and_labels(tmp_path, config, 
     before = rows("nev", config=config, split=split, data_dir=DEMO)
     after = rows("nev", records=tmp_path / "out.jsonl")
     assert (written["split"], written["records"]) == (split, len(before))
-    assert before
-    for old, new in zip(before, after, strict=True):
-        assert new.stored()["request"] == old.stored()["request"]
-        for key in ("id", "questions", "cluster"):
-            assert new.reference[key] == old.reference[key]
+    check_same(before, after)
 
 
 def test_own_records_need_no_leave_and_keep_all_but_unlabelled_questions(tmp_path):
@@ -146,6 +150,20 @@ def test_a_gz_name_is_gzipped(tmp_path):
         export("nev", tmp_path / name, data_dir=DEMO)
     unpacked = gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes())
     assert unpacked == (tmp_path / "out.jsonl").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "OUT.CSV", "out.csv.gz"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    with pytest.raises(BenchError, match=r"written as JSON Lines.*\.jsonl"):
+        export("nev", tmp_path / name, data_dir=DEMO)
+    assert not list(tmp_path.iterdir())
+
+
+def test_real_records_load_back_with_identical_requests_and_labels(tmp_path, reference):
+    steps = {"config": "mind2web-goal", "split": "train", "mind2web": reference / "mind2web"}
+    for keywords in (steps, {"records": reference / "systemone/records.jsonl"}):
+        export("nev", tmp_path / "out.jsonl", **keywords)
+        check_same(rows("nev", **keywords), rows("nev", records=tmp_path / "out.jsonl"))
 
 
 def test_the_command(tmp_path, capsys):

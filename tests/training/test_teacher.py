@@ -78,7 +78,7 @@ def test_malformed_answers_and_missing_repeats_are_left_out_with_a_warning(out):
         questions = taught(out, [YES | {"pick": "11"}, None])
     assert list(questions) == ["known", "flag"]
     said = " ".join(str(warning.message) for warning in caught)
-    assert "1 malformed answers" in said
+    assert "1 malformed answers, which are left out. The first is 'r0', question 'pick'" in said
     assert "lacks a repeat for 1 rows" in said
 
 
@@ -87,6 +87,12 @@ def test_a_few_unanswered_rows_keep_their_labels(out, tmp_path):
     with pytest.warns(BenchWarning, match=r"no usable answer for 1 of 4 rows \('r2'\)"):
         written = nev_bench.export(out, records=RECORDS, teacher=teacher)
     assert (written["records"], written["questions_from_teacher"]) == (4, 3)
+
+
+def test_the_counts_tell_a_teachers_labels_from_its_probabilities(out):
+    written = nev_bench.export(out, records=RECORDS[:1], teacher={"r0": YES | {"known": False}})
+    assert (written["questions_from_teacher"], written["questions_with_teacher"]) == (1, 2)
+    assert "(your own records)" in str(written)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +111,11 @@ def test_the_wrong_teacher_is_refused_and_nothing_is_lost(out, tmp_path, ids, me
     with pytest.raises(BenchError, match=message):
         nev_bench.export(out, records=RECORDS, teacher=saved(tmp_path / "t.jsonl", ids, meta))
     assert [path.read_bytes() for path in out.parent.iterdir()] == [before]
+
+
+def test_a_teacher_whose_answers_are_all_malformed_is_told_why(out):
+    with pytest.raises(BenchError, match=r"1 answers are malformed.*'r0', question 'flag': .*noul"):
+        taught(out, {"flag": {"noul": "0.75"}})
 
 
 def test_a_list_has_no_ids(out):
