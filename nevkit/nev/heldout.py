@@ -1,6 +1,8 @@
 """The `heldout` config: upstream's own labelled steps, or the user's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,13 @@ from nevkit.nev.source import open_nev, upstream
 from nevkit.rows import Origin, Row
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.systemone.labelled import Labelled, read_record
-from nevkit.systemone.records import (
-    check_unique,
-    columns_of,
-    record_digests,
-    record_ids,
-    record_row,
-    source_digest,
-)
+from nevkit.systemone.records import record_row
 from nevkit.systemone.steps import StepTask
+from nevkit.systemone.survey import Survey, columns_of
 from nevkit.task import Source, Standing, Where
+
+Records = Callable[[], Iterator[Labelled]]
+"""Reads them afresh each time, so that a large file is never held in memory."""
 
 
 class HeldoutTask(StepTask):
@@ -33,25 +32,19 @@ class HeldoutTask(StepTask):
         return ("test",) if where.records is not None else tuple(upstream()["heldout"])
 
     def open(self, where: Where) -> Source:
-        if where.records is None:
-            records = _upstream_records(where)
-        elif where.data_dir is None:
-            records = {"test": _own_records(where.records)}
-        else:
-            raise BenchError("`records` and `data_dir` both name a source. Pass only one.")
-        ids = {split: _ids(found, where) for split, found in records.items()}
-        data = {split: _data(split, found, where) for split, found in records.items()}
-        digests = {split: record_digests(found) for split, found in records.items()}
-        columns = columns_of(record for found in records.values() for record in found)
+        files = _files(where)
+        surveys = {split: _surveyed(*file) for split, file in files.items()}
+        ids = {split: _ids(survey, where) for split, survey in surveys.items()}
+        data = {split: _data(split, survey, where) for split, survey in surveys.items()}
+        columns = columns_of(*surveys.values())
 
         def rows(split: str) -> Iterator[Row]:
-            source = source_digest(digests[split])
-            origin = Origin(
-                self.benchmark, self.config, split, source, data[split], len(ids[split])
-            )
-            for record, id in zip(records[split], ids[split], strict=True):
+            source, count = surveys[split].source, len(ids[split])
+            origin = Origin(self.benchmark, self.config, split, source, data[split], count)
+            for record, id in zip(files[split][0](), ids[split], strict=True):
                 yield record_row(record, origin, id, columns)
 
+        digests = {split: survey.digests for split, survey in surveys.items()}
         return Source(jsontext.digest(jsontext.dumps([data, digests])), columns, rows)
 
     def published(self) -> Sequence[Standing]:
@@ -68,16 +61,24 @@ class HeldoutTask(StepTask):
         ]
 
 
-def _upstream_records(where: Where) -> dict[str, list[Labelled]]:
-    folder = open_nev(where)
-    names = {split: f"heldout/{split}.jsonl" for split in upstream()["heldout"]}
-    return {split: _read(folder.read(name), folder.place(name)) for split, name in names.items()}
+def _files(where: Where) -> dict[str, tuple[Records, str]]:
+    """Each split's records, and what messages call them."""
+    if where.records is None:
+        folder = open_nev(where)
+        names = {split: f"heldout/{split}.jsonl" for split in upstream()["heldout"]}
+        return {
+            split: (partial(_read, folder.read(name), folder.place(name)), folder.place(name))
+            for split, name in names.items()
+        }
+    if where.data_dir is not None:
+        raise BenchError("`records` and `data_dir` both name a source. Pass only one.")
+    if isinstance(where.records, str):
+        path = Path(where.records).absolute()
+        return {"test": (partial(_unchanged, path, where.records, _stamp(path)), where.records)}
+    return {"test": (partial(iter, list(_listed(where.records))), "records")}
 
 
-def _own_records(records: str | Sequence[Mapping[str, Any]]) -> list[Labelled]:
-    if isinstance(records, str):
-        return _read(Path(records), records)
-    found = []
+def _listed(records: Sequence[Mapping[str, Any]]) -> Iterator[Labelled]:
     for index, record in enumerate(records):
         place = f"records[{index}]"
         try:
@@ -87,48 +88,61 @@ def _own_records(records: str | Sequence[Mapping[str, Any]]) -> list[Labelled]:
             raise BenchError(f"{place}: not JSON ({error}). Pass a list of dicts.") from None
         if not isinstance(value, dict):
             raise BenchError(f"{place}: not a record. Pass a list of dicts, or a file's path.")
-        found.append(read_record(value, place))
-    return _checked(found, "records")
+        yield read_record(value, place)
 
 
-def _read(source: Path | bytes, place: str) -> list[Labelled]:
-    return _checked([read_record(record, at) for at, record in read_objects(source, place)], place)
+def _read(source: Path | bytes, place: str) -> Iterator[Labelled]:
+    return (read_record(record, at) for at, record in read_objects(source, place))
 
 
-def _checked(records: list[Labelled], place: str) -> list[Labelled]:
-    if not records:
-        raise BenchError(f"{place}: there is no record in it. Write one record on each line.")
-    ungraded = [name for r in records for name, q in r.questions.items() if "accept" not in q]
-    if ungraded:
-        warn(
-            f"{place}: {len(ungraded):,} questions have no label or an unknown type "
-            f"({some(sorted(set(ungraded)))}). They are asked, but not scored."
-        )
-    return records
+def _unchanged(path: Path, place: str, stamp: object) -> Iterator[Labelled]:
+    """Ids come from the first reading, so a later one must not meet other records."""
+    for record in chain(_read(path, place), [None]):
+        if _stamp(path) != stamp:
+            raise BenchError(f"{place} changed while it was in use. Load it again.")
+        if record is not None:
+            yield record
 
 
-def _ids(records: Sequence[Labelled], where: Where) -> list[str]:
-    ids = record_ids(records)
+def _stamp(path: Path) -> object:
     try:
-        check_unique(records, ids)
-    except BenchError as error:
-        # Users can mend their own records, but not upstream's.
-        if where.records is not None:
-            raise
-        warn(f"{error} Until then, ids are derived from the requests.")
-        return record_ids(records, own=False)
-    return ids
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
-def _data(split: str, records: Sequence[Labelled], where: Where) -> str:
+def _surveyed(records: Records, place: str) -> Survey:
+    survey = Survey(records())
+    if not survey.ids:
+        raise BenchError(f"{place}: there is no record in it. Write one record on each line.")
+    if survey.ungraded:
+        warn(
+            f"{place}: {survey.ungraded.total():,} questions have no label or an unknown type "
+            f"({some(sorted(survey.ungraded))}). They are asked, but not scored."
+        )
+    return survey
+
+
+def _ids(survey: Survey, where: Where) -> list[str]:
+    if survey.clash is None:
+        return survey.ids
+    # Users can mend their own records, but not upstream's.
+    if where.records is not None:
+        raise BenchError(f"{survey.clash}. Give each record its own id, or none.")
+    warn(f"{survey.clash}. All ids are therefore derived from the requests.")
+    return survey.hashed_ids
+
+
+def _data(split: str, survey: Survey, where: Where) -> str:
     if where.demo or where.records is not None:
         return "demo" if where.demo else "custom"
     card = upstream()["heldout"][split]
-    questions = sum(len(record.questions) for record in records)
-    if (len(records), questions) == (card["records"], card["questions"]):
+    records, questions = len(survey.ids), survey.n_questions
+    if (records, questions) == (card["records"], card["questions"]):
         return "official"
     warn(
-        f"heldout/{split}.jsonl has {len(records):,} records and {questions:,} questions, where "
+        f"heldout/{split}.jsonl has {records:,} records and {questions:,} questions, where "
         f"the dataset card gives {card['records']:,} and {card['questions']:,}. Its scores may "
         "not be comparable with the published ones."
     )

@@ -10,6 +10,12 @@ from nevkit.rows import Reference
 from nevkit.runs import Run
 from nevkit.selection import Selection
 
+_NAMING = {"data_dir", "records"}
+_SOURCES = {
+    "demo": "the demo data. Add --demo (data_dir=DEMO)",
+    "custom": "your own data. Name that with --records (records=) or --data (data_dir=)",
+}
+
 
 def locate(run: Run, asked: Selection) -> Selection:
     """Fill in what was not asked for: from the meta line, else from the ids."""
@@ -20,8 +26,8 @@ def locate(run: Run, asked: Selection) -> Selection:
             f"{run.place} holds predictions for {named}, not for {asked.benchmark.name}. "
             "Name that benchmark instead."
         )
-    if meta.get("data") == "demo" and not asked.keywords.keys() & {"data_dir", "records"}:
-        raise BenchError(f"{run.place} answers the demo data. Add --demo (data_dir=DEMO).")
+    if (mend := _SOURCES.get(str(meta.get("data")))) and not asked.keywords.keys() & _NAMING:
+        raise BenchError(f"{run.place} answers {mend}.")
     found = replace(
         asked, config=asked.config or _stated(run, "config", str), split=asked.split or _splits(run)
     )
@@ -51,8 +57,13 @@ def check_ids(run: Run, references: Sequence[Reference], known: Collection[str])
     raise BenchError(
         f"{run.places.get(unknown[0], run.place)}: no row of {first['benchmark']} "
         f"({first['config']}, {first['split']}) has the id {quoted(unknown[0], 120)}{more}. "
-        "Check the config, the split and the data, or remove it."
+        f"Check the config, the split and the data, or remove it.{_if_changed(run, references)}"
     )
+
+
+def answers_other_data(run: Run, references: Sequence[Reference]) -> bool:
+    stated = run.meta.get("source")
+    return isinstance(stated, list) and not any(ref["source"] in stated for ref in references)
 
 
 def _stated(run: Run, key: str, kind: type) -> Any:
@@ -116,11 +127,11 @@ def _candidates(asked: Selection) -> Iterator[Selection]:
         if not asked.config and not _may_try(task.config, asked):
             continue
         selection = replace(asked, config=task.config)
-        offered = task.splits(selection.where)
         if asked.split is not None:
-            if asked.config or set(_listed(asked.split)) <= set(offered):
+            if asked.config or _offers(selection):
                 yield selection
             continue
+        offered = task.splits(selection.where)
         yield from (replace(selection, split=split) for split in offered)
         if task.tuning_split in offered and "test" in offered:
             yield replace(selection, split=(str(task.tuning_split), "test"))
@@ -140,8 +151,11 @@ def _is_local(keywords: Mapping[str, Any], selection: Selection) -> bool:
     return "mind2web" in keywords or catalog.where(selection.task, keywords).demo
 
 
-def _listed(split: str | Sequence[str]) -> Sequence[str]:
-    return [split] if isinstance(split, str) else split
+def _offers(selection: Selection) -> bool:
+    try:
+        return bool(selection.splits)
+    except BenchError:
+        return False
 
 
 def _matches_nothing(run: Run, references: Sequence[Reference]) -> BenchError:
@@ -150,4 +164,14 @@ def _matches_nothing(run: Run, references: Sequence[Reference]) -> BenchError:
         f"{run.place}: none of its ids, such as {some(list(run.predictions)[:1])}, is that of a "
         f"row of {first['benchmark']} ({first['config']}, {first['split']}), such as "
         f"{quoted(first['id'], 120)}. Check the benchmark, the config, the split and the data."
+        f"{_if_changed(run, references)}"
+    )
+
+
+def _if_changed(run: Run, references: Sequence[Reference]) -> str:
+    if not answers_other_data(run, references):
+        return ""
+    return (
+        " The file answers another version of the data. An id that is a hash changes with its "
+        "request, key order included."
     )

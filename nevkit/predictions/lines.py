@@ -88,7 +88,7 @@ def _meta(meta: object, earlier: Mapping[str, Any] | None, at: str) -> Mapping[s
         raise BenchError(
             f"{at}: a second meta line, unlike the first. Keep each run in a file of its own."
         )
-    if meta.get("format", PREDICTIONS_FORMAT) != PREDICTIONS_FORMAT:
+    if meta.get("format") not in (None, PREDICTIONS_FORMAT, str(PREDICTIONS_FORMAT)):
         raise BenchError(
             f"{at}: the file has format {quoted(meta['format'])}, and this version reads format "
             f"{PREDICTIONS_FORMAT}. Upgrade nev-bench."

@@ -8,7 +8,7 @@ from typing import Any
 
 from nevkit.errors import BenchError, quoted, some
 from nevkit.predictions.files import read_runs
-from nevkit.predictions.join import check_ids, locate
+from nevkit.predictions.join import answers_other_data, check_ids, locate
 from nevkit.predictions.lines import gather, troubles
 from nevkit.rows import Reference, Row
 from nevkit.runs import META_ATTRIBUTE, Run, name_in
@@ -172,8 +172,7 @@ def _joined(
             f"{run.place} has no prediction for {len(absent):,} of {len(ids):,} rows, which count "
             f"as wrong: {some(absent)}. To score a part, choose it with --sample or --ids."
         )
-    stated = run.meta.get("source")
-    if isinstance(stated, list) and not any(ref["source"] in stated for ref in references):
+    if answers_other_data(run, references):
         warnings.append(f"{run.place} answers another version of the data than this one.")
     if run.meta.get("protocol") not in (None, references[0]["protocol"]):
         warnings.append(

@@ -6,14 +6,9 @@ from typing import Any
 from nevkit.errors import BenchError
 from nevkit.rows import Origin, Reference
 from nevkit.systemone.labelled import read_record
-from nevkit.systemone.records import (
-    columns_of,
-    record_digests,
-    record_ids,
-    record_row,
-    source_digest,
-)
+from nevkit.systemone.records import record_row
 from nevkit.systemone.steps import StepTask, accuracy_figures, confidence_figures, step_figures
+from nevkit.systemone.survey import Survey, columns_of
 from nevkit.task import Figures, Options, Source, Where
 from nevkit.verdicts import Verdict
 
@@ -61,8 +56,8 @@ def references_of_records(
 ) -> list[Reference]:
     """What `records=` would make of them."""
     read = [read_record(record, f"references[{n}]") for n, record in enumerate(records)]
-    source = source_digest(record_digests(read))
-    origin = Origin(benchmark, config, "test", source, "custom", len(read))
-    columns = columns_of(read)
-    pairs = zip(read, record_ids(read), strict=True)
+    survey = Survey(read)
+    origin = Origin(benchmark, config, "test", survey.source, "custom", len(read))
+    columns = columns_of(survey)
+    pairs = zip(read, survey.ids, strict=True)
     return [record_row(record, origin, id, columns).reference for record, id in pairs]

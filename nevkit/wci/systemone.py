@@ -6,12 +6,12 @@ This view is ours. Upstream has no figures for it, and every step in it is a cli
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nevkit import jsontext
 from nevkit.errors import BenchError, say
 from nevkit.rows import Origin, Reference, Row
 from nevkit.systemone.labelled import Labelled, read_record
-from nevkit.systemone.records import STEP_COLUMNS, record_digests, record_row
+from nevkit.systemone.records import STEP_COLUMNS, record_row
 from nevkit.systemone.steps import StepTask
+from nevkit.systemone.survey import Survey
 from nevkit.task import Options, Source, Where
 from nevkit.verdicts import Verdict
 
@@ -44,7 +44,7 @@ class SystemOneTask(StepTask):
                 raise BenchError(f"{_left_out(skipped)} No row is left; choose another config.")
             if skipped:
                 say(f"{self.config}: {len(records):,} rows. {_left_out(skipped)}")
-            source = jsontext.digest(*sorted(record_digests(records)))[:16]
+            source = Survey(records).source
             origin = Origin(self.benchmark, self.config, split, source, suite.data, len(records))
             for record in records:
                 row = record_row(record, origin, record.meta["id"], COLUMNS)

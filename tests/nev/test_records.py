@@ -161,3 +161,18 @@ def test_a_sample_is_the_same_rows_in_any_order_and_nests():
     assert five != {f"r{n}" for n in range(5)}
     with pytest.raises(BenchError, match="whole number"):
         rows(records=records, sample=0)
+
+
+@pytest.mark.parametrize("now", [0, 1, 3])
+def test_a_file_that_changes_while_in_use_is_refused(now, tmp_path):
+    path = write_lines(tmp_path / "r.jsonl", [record(), record()])
+    source = Selection.of("nev", {"records": path}).source()
+    write_lines(path, [record(target="1")] * now)
+    with pytest.raises(BenchError, match="changed while it was in use"):
+        list(source.rows("test"))
+
+
+def test_exported_private_records_stay_private():
+    records = [record("a", export={"private": True}), record("b")]
+    rows = Selection.of("nev", {"records": records}).rows()
+    assert [row.reference["private"] for row in rows] == [True, False]

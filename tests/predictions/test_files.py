@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from nevkit import catalog
+from nevkit.errors import BenchError
+from nevkit.scoring.score import score as score_of
 from nevkit.selection import Selection
 from tests.support.steps import answered, lines, mixed_records, write_lines
 
@@ -77,6 +79,9 @@ BAD = {
     "p, line 2: 3 cells under a header of 2": "id,prediction\nr1,CLICK,2",
     "p, line 2: not valid CSV": 'id,prediction\nr1,{"a": 1, "b": 2}',
     "Upgrade nev-bench": lines([{"meta": {"format": 2}}, *LINES]),
+    "answers another version of the data": lines(
+        [{"meta": {"source": ["0"]}}, {"id": "x", "prediction": None}]
+    ),
     "a second meta line": lines([META, *LINES, {"meta": {}}]),
     "predictions for web4-bench": lines([{"meta": {"benchmark": "web4-bench"}}, *LINES]),
 }
@@ -105,12 +110,27 @@ def test_failed_and_cut_replies_are_warned_about(score):
     assert "1 replies were cut off" in err
 
 
+@pytest.mark.parametrize(("data", "flag"), [("demo", "--demo"), ("custom", "--records")])
+def test_a_file_that_answers_other_data_than_upstreams_names_the_flag(data, flag, cli, tmp_path):
+    path = write_lines(tmp_path / "p", [{"meta": {"data": data}}, *LINES])
+    status, _, err = cli("score", "nev", path)
+    assert (status, flag in err) == (2, True)
+
+
 def test_the_split_is_the_one_that_the_ids_fit(cli, tmp_path):
     rows = Selection.of("nev", {"data_dir": catalog.demo_folder("nev"), "split": "calibration"})
     path = write_lines(tmp_path / "p", [{"id": row.id, "prediction": None} for row in rows.rows()])
     status, out, _ = cli("score", "nev", path, "--demo")
     assert status == 0
     assert out.startswith("nev-bench (heldout, calibration, demo data)")
+
+
+def test_a_split_alone_finds_its_config():
+    demo = {"data_dir": catalog.demo_folder("nev"), "split": "test"}
+    unanswered = dict.fromkeys(row.id for row in Selection.of("nev", demo).rows())
+    assert "config:heldout|split:test" in score_of("nev", unanswered, **demo)["signature"]
+    with pytest.raises(BenchError, match="has no split 'tset'"):
+        score_of("nev", unanswered, **demo | {"split": "tset"})
 
 
 @pytest.mark.parametrize("benchmark", [*catalog.ROOMS, None])
