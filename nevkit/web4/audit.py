@@ -1,5 +1,6 @@
 """Checks of web4-bench itself, made by scoring engines whose worth is known."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,10 +9,12 @@ from nevkit.render.numbers import percent
 from nevkit.rows import Row
 from nevkit.systemone.baselines import answer_randomly
 from nevkit.systemone.grading import accepted_positions
+from nevkit.systemone.records import describe, part_of
 from nevkit.systemone.wire import options_of, wire_answer
 from nevkit.task import Figures, Finding
 from nevkit.web4.challenge import bar, measured_conditions
 from nevkit.web4.judging import PageVerdict, judge_items, site_tallies
+from nevkit.web4.manifests import RELEVANCE
 from nevkit.web4.rules import RULES
 from nevkit.web4.summary import has_bar, page_figures
 from nevkit.web4.thresholds import MIN_OBSERVATIONS
@@ -22,6 +25,7 @@ Odds = tuple[float, float]
 SURE = (1.0, 0.0)
 # A noul of 0.95 has the confidence 0.8999999999999999, and a threshold fitted on that is 0.9.
 NEARLY_SURE = (0.95, 0.05)
+GIVEN_AWAY = 0.95
 
 
 def audit_rows(rows: Sequence[Row]) -> Iterator[Finding]:
@@ -31,6 +35,7 @@ def audit_rows(rows: Sequence[Row]) -> Iterator[Finding]:
         yield _useless_engines(test, wrong, page_figures(perfect))
         yield _rounding(test, page_figures(wrong), page_figures(perfect))
     yield _unreached(_judged(rows, RULES))
+    yield _audience(test)
 
 
 def _useless_engines(
@@ -119,6 +124,38 @@ def _unreached(verdicts: Sequence[PageVerdict]) -> Finding:
             "questions": questions.total(),
         },
     )
+
+
+def _audience(test: Sequence[Row]) -> Finding:
+    """Whether matching words in the request, with no model, gives the relevance labels."""
+    labelled = [
+        (row, name, question)
+        for row in test
+        for name, question in row.reference["questions"].items()
+        if "accept" in question
+    ]
+    guesses = [
+        (_in_audience(row, name), question["accept"])
+        for row, name, question in labelled
+        if question["kind"] == RELEVANCE
+    ]
+    right = sum(guess in accept for guess, accept in guesses)
+    # Where a plain yes does as well, the fault is the class balance.
+    yes = sum(True in accept for _, accept in guesses)
+    return Finding(
+        "audience_gives_relevance",
+        right > yes and right >= GIVEN_AWAY * len(guesses),
+        "Saying yes unless the source's `audience` sentence names a bucket without the visitor's "
+        f"label gets {right:,} of the {len(guesses):,} relevance labels of test; always yes gets "
+        f"{yes:,}. Test has {len(labelled):,} labelled questions in all.",
+        {"right": right, "always_yes": yes, "of": len(guesses), "labelled": len(labelled)},
+    )
+
+
+def _in_audience(row: Row, name: str) -> bool:
+    sentence = part_of(row.request, "questions", name, "instructions", "source", "audience")
+    words = set(re.findall(r"[\w-]+", describe(sentence) or ""))
+    return all(str(label) in words for key, label in row.request["state"].items() if key in words)
 
 
 def _judged(rows: Sequence[Row], engine: Engine) -> list[PageVerdict]:

@@ -56,6 +56,8 @@ def _other_layout(head: Sequence[str]) -> str | None:
         return "one JSON array"
     if first == "{":
         return "indented JSON"
+    if "}\r{" in first:
+        return "one line, broken only by carriage returns"
     return "pandas' columns" if re.match(r'\{"\w+":\{"\d+":', first) else None
 
 
@@ -65,7 +67,7 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
     if layout := _other_layout([line for _, line in islice(read_lines(path, place), _HEAD)]):
         raise BenchError(
             f"{place}: a submission has one JSON object on each line, and this is {layout}. "
-            "From pandas, write to_json(orient='records', lines=True), with no indent."
+            "Save it as JSON Lines; from pandas, to_json(orient='records', lines=True)."
         )
     values = read_json_lines(path, place, strict=True)
     meta = _meta(values, next(iter(references.values())), place)

@@ -132,6 +132,7 @@ def test_a_round_trip_through_pandas_changes_nothing(tmp_path, clean):
         (lambda frame: frame.to_json(orient="records"), "one JSON array"),
         (lambda frame: frame.to_json(orient="records", indent=2), "one JSON array"),
         (lambda frame: "\n".join(json.dumps(x, indent=2) for x in with_first()), "indented JSON"),
+        (lambda frame: "\r".join(map(json.dumps, with_first())), "one line"),
         (lambda frame: frame.to_csv(), "a table"),
     ],
 )
