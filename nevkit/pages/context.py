@@ -59,7 +59,7 @@ def _surroundings(element: Element, page: Dialect, known: dict[Node, str]) -> It
 def _ancestors(node: Node, page: Dialect) -> Iterator[Node]:
     """The nearest row, card or named group first, as it says more than a wrapper inside it."""
     above = islice(node.iterancestors(), _LEVELS)
-    wrappers = []
+    wrappers: list[Node] = []
     for ancestor in above:
         tag = ancestor.tag
         if tag in _TOO_WIDE:

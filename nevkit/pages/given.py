@@ -1,7 +1,7 @@
 """Checking the parts of a step that a user gives as plain values."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,10 @@ from nevkit.pages.dialects import NODE_ID, Html, Marks, Mind2Web
 from nevkit.pages.elements import Element
 from nevkit.pages.html import parse_html
 from nevkit.pages.snapshot import PageError, parse_snapshot
+from nevkit.runs import is_absent
 from nevkit.sources.text import read_text
+
+_FLAGS = ("checked", "disabled")
 
 
 def page_of(html: object) -> Dialect:
@@ -24,7 +27,8 @@ def page_of(html: object) -> Dialect:
             f"html: {quoted(html, 60)} is not HTML. Pass the page's markup, or a pathlib.Path to "
             "it; an address is not fetched."
         )
-    if f' {NODE_ID}="' not in html[:1000] or not html.lstrip("\ufeff \t\r\n").startswith("<html"):
+    head = html[:1000]
+    if f' {NODE_ID}="' not in head or "<!doctype" in head.lower():
         return Html(parse_html(html, "html: the page"))
     try:
         return Mind2Web(parse_snapshot(html), Marks())
@@ -34,28 +38,28 @@ def page_of(html: object) -> Dialect:
 
 def elements_of(items: object) -> list[Element]:
     """An item's own `index` is kept. Without one, it is numbered by its place, from 1."""
-    elements: dict[str, Element] = {}
+    elements: dict[str, Element | None] = {}
     for position, item in enumerate(_sequence(items, "elements")):
         place = f"elements[{position}]"
         if not isinstance(item, Mapping) or not isinstance(item.get("role"), str):
             raise BenchError(
                 f'{place}: {quoted(item, 60)} has no role. Write {{"role": "button", "name": …}}.'
             )
-        if not isinstance(item.get("checked"), bool | None):
-            raise BenchError(f"{place}: `checked` is {quoted(item['checked'])}. Make it a boolean.")
+        checked, disabled = (truth_of(item.get(key), f"{place}, {key}") for key in _FLAGS)
         index = _text(item.get("index")) or str(position + 1)
         if index in elements:
             raise BenchError(f"{place}: the index {index} is taken. Number all elements or none.")
         name, within, value = (_text(item.get(key)) for key in ("name", "within", "value"))
         role = item["role"].strip().lower()
-        elements[index] = Element(index, role, name or "", within, value, item.get("checked"), item)
-    return [element for element in elements.values() if not element.node.get("disabled")]
+        element = Element(index, role, name or "", within, value, checked, item)
+        elements[index] = None if disabled else element
+    return list(filter(None, elements.values()))
 
 
 def inputs_of(inputs: object) -> dict[str, str]:
     if isinstance(inputs, Mapping):
-        if any(value is None for value in inputs.values()):
-            raise BenchError("inputs: a value is None. Give every input its text.")
+        if empty := [name for name, value in inputs.items() if is_absent(value)]:
+            raise BenchError(f"inputs: {quoted(empty[0])} has no value. Give every input its text.")
         return {str(name): str(value) for name, value in inputs.items()}
     return numbered_inputs(lines_of(inputs, "inputs"))
 
@@ -79,4 +83,15 @@ def _sequence(items: object, name: str) -> list[Any]:
 
 
 def _text(value: object) -> str | None:
-    return None if value is None else str(value)
+    """pandas fills a column's gaps with NaN, which turns its whole numbers into floats."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if is_absent(value) else str(value)
+
+
+def truth_of(value: object, place: str) -> bool | None:
+    if is_absent(value):
+        return None
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise BenchError(f"{place}: {quoted(value)} is not a boolean. Pass True or False.")
+    return bool(value)

@@ -76,12 +76,13 @@ def text_of(
     return tidy("".join(parts), limit)
 
 
-def name_of(node: Node, role: str, page: Dialect) -> str:
-    if (sources := page.labelled_by(node)) and (name := _joined(sources, page)):
+def name_of(node: Node, role: str, page: Dialect, known: dict[Node, str]) -> str:
+    """`known` keeps the labels that have been read, as one may name thousands of elements."""
+    if (sources := page.labelled_by(node)) and (name := _joined(sources, page, known)):
         return name
     if name := tidy(node.get(page.aria_label)):
         return name
-    if node in page.labels and (name := _joined(page.labels[node], page)):
+    if node in page.labels and (name := _joined(page.labels[node], page, known)):
         return name
     # What a field holds is its value, not its name.
     holds_value = node.tag in _FIELDS or operation_of(role) != "CLICK"
@@ -96,9 +97,11 @@ def name_of(node: Node, role: str, page: Dialect) -> str:
     return _DEFAULT_NAMES.get(type_ or "", "") if page.alt_is_text else ""
 
 
-def _joined(sources: Sequence[Node], page: Dialect) -> str:
-    texts = (tidy(node.get(page.aria_label)) or text_of(node, page) for node in sources)
-    return tidy(" ".join(texts))
+def _joined(sources: Sequence[Node], page: Dialect, known: dict[Node, str]) -> str:
+    for node in sources:
+        if node not in known:
+            known[node] = tidy(node.get(page.aria_label)) or text_of(node, page)
+    return tidy(" ".join([known[node] for node in sources]))
 
 
 def _inner_alt(node: Node) -> str | None:

@@ -17,9 +17,10 @@ from nevkit.pages.roles import CHECKABLE
 def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[Element]:
     """The page's controls, or those of them that a cut kept, numbered from 1."""
     elements = []
+    labels: dict[Node, str] = {}
     for number, node in enumerate(page.roles if nodes is None else nodes, 1):
         role = page.roles[node]
-        element = Element(str(number), role, name_of(node, role, page), node=node)
+        element = Element(str(number), role, name_of(node, role, page, labels), node=node)
         if role in CHECKABLE:
             element.checked = page.checked(node)
         elif node.tag == "select":

@@ -76,6 +76,8 @@ def step(
         raise BenchError("instruction: it is empty or not text. Say what the step should do.")
     if (html is None) == (elements is None):
         raise BenchError("step() needs the page once: pass either html= or elements=.")
+    if not isinstance(meta, Mapping | None):
+        raise BenchError(f"meta: {quoted(meta, 60)} is not a dict. Pass names and their values.")
     page = None if html is None else given.page_of(html)
     listed = given.elements_of(elements) if page is None else read_elements(page)
     state = wording.state(
@@ -87,16 +89,15 @@ def step(
     )
     values = given.inputs_of(inputs)
     questions = wording.done_question(str(condition or instruction))
+    done = given.truth_of(done, "done")
     if all(label is None for label in (operation, target, value, done)):
         questions |= _open_questions(instruction, listed, values)
         return Step({"state": state, "questions": _checked(questions)}, listed)
 
     if done is None:
         questions = {}
-    elif isinstance(done, str) or done not in (True, False):
-        raise BenchError(f"done: {quoted(done)} is not a boolean. Pass True or False.")
     else:
-        questions["done"]["label"] = bool(done)
+        questions["done"]["label"] = done
     targets = _targets(target, page, listed)
     questions |= _action(instruction, listed, operation, targets)
     if value is not None:

@@ -27,12 +27,12 @@ class Action:
         return wording.action_line(self.operation, self.role, self.name, self.value)
 
 
-def read_action(text: str) -> Action:
+def read_action(text: str) -> Action | None:
     """An entry is `[role or tag]  name -> OPERATION`, then `: value` for TYPE and SELECT."""
     start = _START.match(text)
     ending = start and _ENDING.search(text, start.end())
     if not start or not ending:
-        raise ValueError("not an entry of action_reprs")
+        return None
     word = ending[1] or ending[2]
     operation, role = OPERATIONS.get(word, word), _ROLES.get(start[1], start[1])
     if operation == "FILL" and role in ("combobox", "input", "textarea"):
@@ -41,13 +41,15 @@ def read_action(text: str) -> Action:
     return Action(operation, role, tidy(text[start.end() : ending.start()]), value)
 
 
-def spelt_value(stored: str, action: Action) -> str:
+def spelt_value(stored: str, action: Action | None) -> str:
     """`operation.value` has lost some punctuation (`5 00 PM`) that the entry kept (`5:00 PM`)."""
-    same = action.value is not None and _WORD.findall(action.value) == _WORD.findall(stored)
-    return action.value if same and action.value else stored
+    spelt = action.value if action else None
+    return spelt if spelt and _WORD.findall(spelt) == _WORD.findall(stored) else stored
 
 
-def recent_actions(actions: Sequence[Action], position: int) -> list[str]:
+def recent_actions(actions: Sequence[Action | None], position: int) -> list[str]:
     """Those before the step. The list covers the whole task, its future too."""
-    first = max(position - wording.MAX_RECENT_ACTIONS, 0)
-    return [action.line() for action in actions[first:position]]
+    recent = actions[max(position - wording.MAX_RECENT_ACTIONS, 0) : position]
+    if None in recent:
+        raise ValueError("not an entry of action_reprs")
+    return [action.line() for action in recent if action]

@@ -21,9 +21,12 @@ def read_original(path: Path, place: str, wanted: Container[str] | None) -> Iter
     """The steps whose ids are `wanted`, or all, in the shape of the Parquet release's rows."""
     try:
         with path.open(encoding=file_encoding(path)) as stream:
+            number = 0
             for number, task in enumerate(_tasks(stream, place), 1):
                 rows = _rows(task, f"{place}, task {number}")
                 yield from (row for row in rows if wanted is None or str(row[ID]) in wanted)
+        if not number:
+            raise BenchError(f"{place}: there is no task in it. Download or unpack it again.")
     except UnicodeError:
         raise BenchError(f"{place}: not UTF-8 text. Unpack it, or download it again.") from None
     except OSError as error:

@@ -5,7 +5,6 @@ from typing import Any
 
 from lxml.etree import _Element as Node
 
-from nevkit.nev.mind2web.actions import recent_actions
 from nevkit.nev.mind2web.facts import EXPLICIT, RULE
 from nevkit.nev.mind2web.steps import Step, Stored, read_step
 from nevkit.pages import wording
@@ -46,10 +45,9 @@ def rebuild_step(row: Stored, variant: str) -> dict[str, Any]:
             raise SkippedError("target has no name")
         sentence = _SENTENCES[step.operation]
         instruction = sentence.format(role=chosen.role, name=chosen.name, value=step.value)
-    history = recent_actions(step.actions, step.position)
     twins = [e for e in elements if e.name == chosen.name and e.role == chosen.role]
     return {
-        "state": read_state(page, elements, untitled=step.website, recent_actions=history),
+        "state": read_state(page, elements, untitled=step.website, recent_actions=step.history),
         "questions": wording.labelled_questions(instruction, elements, targets)
         | _value_questions(instruction, elements, chosen, step),
         "_meta": {
@@ -98,7 +96,7 @@ def _value_questions(
     instruction: str, elements: Sequence[Element], target: Element, step: Step
 ) -> dict[str, wording.Question]:
     """One for each field of the operation, since a lone `value_7` would name the target."""
-    if not step.value or len(values := step.values()) < 2:
+    if not step.value or len(values := step.values) < 2:
         return {}
     inputs = numbered_inputs(values)
     questions: dict[str, wording.Question] = {}

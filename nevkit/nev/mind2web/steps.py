@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from nevkit.nev.mind2web.actions import OPERATIONS, Action, read_action, spelt_value
+from nevkit.nev.mind2web.actions import OPERATIONS, Action, read_action, recent_actions, spelt_value
 from nevkit.pages.dialects import NODE_ID, Marks
 from nevkit.pages.roles import CLICKABLE
 
@@ -32,27 +32,26 @@ class Step:
     operation: str
     original_operation: str
     value: str | None
-    actions: Sequence[Action]
-    """The whole task's."""
-    position: int
+    history: Sequence[str]
+    values: Sequence[str]
+    """What the whole task types or selects. Sorted, as their order would tell what comes next."""
     positives: Sequence[str]
     """Their `backend_node_id`s, the top-level ones first."""
     marks: Marks
-
-    def values(self) -> list[str]:
-        """What the task types or selects. Sorted, since their order would tell what comes next."""
-        others = (a.value for at, a in enumerate(self.actions) if at != self.position)
-        return sorted(set(filter(None, (self.value, *others))))
 
 
 def read_step(row: Stored) -> Step:
     """Raises `ValueError` for a row that is not as Mind2Web writes them."""
     try:
         stated, position = _object(row["operation"]), int(row["target_action_index"])
-        actions = _actions(tuple(row["action_reprs"]))
+        entries = row["action_reprs"]
+        actions = _actions(tuple(entries)) if isinstance(entries, list) else []
         if not 0 <= position < len(actions) or not row["confirmed_task"].strip():
             raise ValueError("no such step in the task")
-        operation, value = OPERATIONS[stated["op"]], str(stated.get("value") or "")
+        operation, value = OPERATIONS[stated["op"]], None
+        if operation != "CLICK":
+            value = spelt_value(str(stated.get("value") or ""), actions[position])
+        others = (a.value for at, a in enumerate(actions) if a and at != position)
         positives = [_object(candidate) for candidate in row["pos_candidates"] or ()]
         positives.sort(key=lambda candidate: not candidate.get("is_top_level_target"))
         return Step(
@@ -63,9 +62,9 @@ def read_step(row: Stored) -> Step:
             goal=row["confirmed_task"],
             operation=operation,
             original_operation=stated.get("original_op") or stated["op"],
-            value=None if operation == "CLICK" else spelt_value(value, actions[position]),
-            actions=actions,
-            position=position,
+            value=value,
+            history=recent_actions(actions, position),
+            values=sorted(set(filter(None, (value, *others)))),
             positives=[str(candidate[NODE_ID]) for candidate in positives],
             marks=_marks(row["pos_candidates"] or (), row["neg_candidates"] or ()),
         )
@@ -74,7 +73,7 @@ def read_step(row: Stored) -> Step:
 
 
 @lru_cache(maxsize=8)
-def _actions(entries: tuple[str, ...]) -> list[Action]:
+def _actions(entries: tuple[str, ...]) -> list[Action | None]:
     return [read_action(entry) for entry in entries]
 
 

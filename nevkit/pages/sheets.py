@@ -1,0 +1,163 @@
+"""The rules of a page's own style sheets that bear on what shows. Nothing is fetched."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import cssselect2
+import tinycss2
+from lxml.etree import _Element as Node
+
+from nevkit.errors import BenchError
+
+VIEWPORT = {"width": 1280, "height": 720}
+MAX_COMPARISONS = 10_000_000
+"""Of a selector with an element. Rules times elements times depth has no other bound."""
+
+_PROPERTIES = ("display", "visibility", "float", "position")
+_MENTION = re.compile("|".join(_PROPERTIES), re.IGNORECASE)
+_SIZE = re.compile(r"\((min|max)-(width|height):(\d+\.?\d*)(px|r?em)\)")
+_RANGE = re.compile(r"\((width|height)([<>])=?(\d+\.?\d*)(px|r?em)\)")
+# The library matches these by recursion, or by a walk of the page that cannot be counted.
+_IGNORED = re.compile(r"~(?!=)|:(?:has|lang|enabled|disabled)\b|\sof\s", re.IGNORECASE)
+_MAX_NESTING = 16
+
+Declarations = list[tuple[str, str, bool]]
+"""Each a property, its value and whether it is `!important`."""
+
+
+class Sheets:
+    """The cascade of a page's `style` elements and attributes."""
+
+    def __init__(self, root: Node) -> None:
+        self._left = MAX_COMPARISONS
+        self._matcher = cssselect2.Matcher()
+        classes = {name for node in root.iter() for name in (node.get("class") or "").split()}
+        for sheet in root.iter("style"):
+            if _applies(sheet.get("media") or "") and _MENTION.search(sheet.text or ""):
+                for rule in _rules(tinycss2.parse_stylesheet(sheet.text, True, True), 0):
+                    self._add(rule, classes)
+        spend = self._spend
+
+        class Counted(cssselect2.ElementWrapper):  # type: ignore[misc]
+            @property
+            def ancestors(self) -> Iterator[Any]:
+                element = self
+                while (element := element.parent) is not None:
+                    spend(1)
+                    yield element
+
+        self.top = Counted.from_html_root(root)
+
+    def style(self, element: Any) -> dict[str, str]:
+        """Of `top` or one of its descendants."""
+        found: Declarations = []
+        if self._matcher.order:
+            found = [declared for match in self._matcher.match(element) for declared in match[3]]
+        own = element.etree_element.get("style")
+        if own and _MENTION.search(own):
+            found += _declarations(own)
+        found.sort(key=lambda declared: declared[2])
+        return {name: value for name, value, _ in found}
+
+    def _add(self, rule: Any, classes: set[str]) -> None:
+        usable = [tokens for tokens in _split(rule.prelude) if _usable(tokens, classes)]
+        if usable and (declarations := _declarations(rule.content)):
+            for selector, text in _compiled(usable):
+                selector.test = self._counted(selector.test, "-of-type" in text.lower())
+                self._matcher.add_selector(selector, declarations)
+
+    def _counted(self, test: Callable[[Any], bool], by_siblings: bool) -> Callable[[Any], bool]:
+        def counted(element: Any) -> bool:
+            # A look at a sibling's tag is some ten times cheaper than a comparison.
+            self._spend(1 + len(element.etree_siblings) // 10 if by_siblings else 1)
+            return test(element)
+
+        return counted
+
+    def _spend(self, comparisons: int) -> None:
+        self._left -= comparisons
+        if self._left < 0:
+            raise BenchError(
+                f"The page's CSS takes more than {MAX_COMPARISONS:,} comparisons to apply. "
+                "Remove its <style> elements, or pass a part of it."
+            )
+
+
+def _declarations(content: Any) -> Declarations:
+    found = []
+    for item in tinycss2.parse_blocks_contents(content):
+        if item.type == "declaration" and item.lower_name in _PROPERTIES:
+            words = [token.lower_value for token in item.value if token.type == "ident"]
+            if words:
+                found.append((item.lower_name, " ".join(words), item.important))
+    return found
+
+
+def _rules(rules: Iterable[Any], nesting: int) -> Iterator[Any]:
+    for rule in rules:
+        if rule.type == "qualified-rule":
+            yield rule
+        elif rule.type == "at-rule" and rule.content and nesting < _MAX_NESTING:
+            keyword, condition = rule.lower_at_keyword, _condition(rule.prelude)
+            if (
+                keyword == "layer"
+                or (keyword == "media" and _applies(condition))
+                or (keyword == "supports" and not condition.lstrip().startswith("not"))
+            ):
+                yield from _rules(tinycss2.parse_rule_list(rule.content, True, True), nesting + 1)
+
+
+def _condition(tokens: list[Any]) -> str:
+    try:
+        return str(tinycss2.serialize(tokens))
+    except RecursionError:
+        return "not all"
+
+
+def _applies(media: str) -> bool:
+    """Whether a media query holds on a desktop screen. One that is not understood does not."""
+    queries = (re.split(r"\band\b", query) for query in media.lower().split(","))
+    return any(all(_holds("".join(part.split())) for part in query) for query in queries)
+
+
+def _holds(feature: str) -> bool:
+    if size := _SIZE.fullmatch(feature):
+        side, at_least = size[2], size[1] == "min"
+    elif size := _RANGE.fullmatch(feature):
+        side, at_least = size[1], size[2] == ">"
+    else:
+        return feature.removeprefix("only") in ("", "all", "screen")
+    bound = float(size[3]) * (1 if size[4] == "px" else 16)
+    return VIEWPORT[side] >= bound if at_least else VIEWPORT[side] <= bound
+
+
+def _split(prelude: list[Any]) -> list[list[Any]]:
+    selectors: list[list[Any]] = [[]]
+    for token in prelude:
+        if token == ",":
+            selectors.append([])
+        else:
+            selectors[-1].append(token)
+    return selectors
+
+
+def _usable(tokens: list[Any], classes: set[str]) -> bool:
+    """Most rules of a framework name a class that the page lacks."""
+    return all(
+        after.value in classes
+        for before, after in pairwise(tokens)
+        if before == "." and after.type == "ident"
+    )
+
+
+def _compiled(selectors: list[list[Any]]) -> Iterator[tuple[Any, str]]:
+    for tokens in selectors:
+        try:
+            text = tinycss2.serialize(tokens)
+            compiled = [] if _IGNORED.search(text) else cssselect2.compile_selector_list(tokens)
+        # The library compiles a selector to Python source, which deep nesting overflows.
+        except (cssselect2.SelectorError, RecursionError, SyntaxError, MemoryError):
+            continue
+        yield from ((selector, text) for selector in compiled if selector.pseudo_element is None)
