@@ -29,8 +29,8 @@ def open_nev(where: Where) -> Folder:
         return open_folder(str(LOCAL_COPY))
     from nevkit.sources.hub import snapshot
 
-    patterns = ("heldout/*.jsonl", "mind2web-ids/*")
-    return open_folder(snapshot(upstream()["repo"], patterns, where.revision, where.token))
+    repo, needed = upstream()["repo"], [f"heldout/{split}.jsonl" for split in upstream()["heldout"]]
+    return open_folder(snapshot(repo, needed, ["mind2web-ids/*"], where.revision, where.token))
 
 
 def _top(folder: Folder) -> Folder:

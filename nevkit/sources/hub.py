@@ -1,15 +1,20 @@
 """Files of a dataset on the Hugging Face Hub, through `huggingface_hub` and its cache."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from nevkit.errors import UnreachableError
+from nevkit.errors import UnreachableError, say
 from nevkit.sources.download import TIMEOUT, WITHOUT_NETWORK, is_offline
 
 
 def snapshot(
-    repo: str, patterns: Sequence[str], revision: str | None, token: str | bool | None
+    repo: str,
+    needed: Sequence[str],
+    patterns: Sequence[str],
+    revision: str | None,
+    token: str | bool | None,
 ) -> str:
-    """The local folder that holds the repository's files that match `patterns`."""
+    """The local folder that holds the repository's `needed` files and those of `patterns`."""
     from huggingface_hub import HfApi, snapshot_download
 
     def fetch(*, cached_only: bool) -> str:
@@ -18,7 +23,7 @@ def snapshot(
             repo_type="dataset",
             revision=revision,
             token=token,
-            allow_patterns=list(patterns),
+            allow_patterns=[*needed, *patterns],
             etag_timeout=TIMEOUT,
             local_files_only=cached_only,
         )
@@ -33,9 +38,15 @@ def snapshot(
     except Exception as error:
         cause = explain(error)
     try:
-        return fetch(cached_only=True)
+        cached = fetch(cached_only=True)
     except Exception:
         raise unreachable(repo, cause) from None
+    # A download that was cut leaves a folder with only some of its files.
+    if not all(Path(cached, name).is_file() for name in needed):
+        raise unreachable(repo, cause)
+    if not is_offline():
+        say(f"Cannot download {repo} from the Hub ({cause}), so the cached copy is used.")
+    return cached
 
 
 def unreachable(repo: str, cause: str) -> UnreachableError:

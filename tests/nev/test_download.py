@@ -82,6 +82,13 @@ def test_offline_mode_uses_a_warm_cache_and_asks_nothing(hub, monkeypatch):
     assert (count(), hub.requests) == (5, [])
 
 
+def test_a_warm_cache_stands_in_for_a_hub_that_fails_and_says_so(hub, capsys):
+    count()
+    del hub.repos[REPO]
+    assert count() == 5
+    assert "the cached copy is used" in capsys.readouterr().err
+
+
 def test_without_a_network_the_error_names_the_ways_out(monkeypatch, tmp_path):
     with Hub() as gone:
         gone.patch(monkeypatch, tmp_path)

@@ -81,11 +81,12 @@ class Hub(ThreadingHTTPServer):
         )
 
     def patch(self, monkeypatch, home):
-        from huggingface_hub import constants
+        from huggingface_hub import constants, file_download
 
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
         template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        for module in (constants, file_download):
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
         monkeypatch.setenv("HF_ENDPOINT", self.url)
         monkeypatch.setenv("NEV_BENCH_CACHE", str(home / "nev-bench"))
