@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, NoReturn
 
 WHITESPACE = (
@@ -37,6 +37,11 @@ def round_to(value: float, decimals: int) -> float:
     """Scale, round halves up, divide."""
     scale: int = 10**decimals
     return round_half_up(value * scale) / scale
+
+
+def to_fixed(value: float, decimals: int) -> float:
+    """`Number(value.toFixed(decimals))`. 0.3675 is stored a hair low, and gives 0.367."""
+    return float(Decimal(value).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP))
 
 
 def add_up(values: Iterable[float]) -> float:

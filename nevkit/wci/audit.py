@@ -102,7 +102,7 @@ def _missing_targets(
     )
     ids = list(dict.fromkeys(id for ids in lacking.values() for id in ids))
     summary += " The table counts the scenarios that show it."
-    return Finding("missing-targets", bool(lacking), summary, dict(shown), ids)
+    return Finding("missing_targets", bool(lacking), summary, dict(shown), ids)
 
 
 def _give_aways(multi_step: Mapping[str, _Hint], single_shot: Mapping[str, _Hint]) -> Finding:
@@ -118,7 +118,7 @@ def _give_aways(multi_step: Mapping[str, _Hint], single_shot: Mapping[str, _Hint
         f"In {len(ids)} of {len(multi_step)} WCI prompts the target is the only priority-1 row "
         f"without an x, and {marked} single-shot prompts mark it as primary."
     )
-    return Finding("give-aways", bool(ids or marked), summary, figures, ids)
+    return Finding("give_aways", bool(ids or marked), summary, figures, ids)
 
 
 def _unwinnable(by_baselines: Sequence[str], by_wci: Sequence[str]) -> Finding:
@@ -144,7 +144,7 @@ def _wrongly_accepted(pages: Mapping[str, _Judging]) -> Finding:
         if figures
         else "Only the target is accepted."
     )
-    return Finding("wrong-elements-accepted", bool(figures), summary, figures, list(figures))
+    return Finding("wrong_elements_accepted", bool(figures), summary, figures, list(figures))
 
 
 def _renumbered(pages: Mapping[str, _Judging]) -> Finding:
@@ -159,4 +159,4 @@ def _renumbered(pages: Mapping[str, _Judging]) -> Finding:
         if figures
         else "Candidates are scored by the numbers that the prompts show, as far as recorded."
     )
-    return Finding("renumbered-candidates", bool(figures), summary, figures, list(figures))
+    return Finding("renumbered_candidates", bool(figures), summary, figures, list(figures))

@@ -37,19 +37,19 @@ class Asked:
 
 def read_prompt(user: str) -> Asked:
     headings = {
-        fixed()["approaches"][approach][key]: (approach, key == "heading")
+        fixed()["approaches"][approach][key]: approach
         for approach in APPROACHES
         for key in ("heading", "single_shot_heading")
     }
     lines = user.split("\n")
     at = next(index for index, line in enumerate(lines) if line in headings)
-    approach, is_multi_step = headings[lines[at]]
-    shown = "\n".join(lines[at + 1 : -1 if is_multi_step else None])
     flows = (line[6:].split(" → ") for line in lines[:at] if line.startswith("FLOW: "))
+    flow = next(flows, None)
+    shown = "\n".join(lines[at + 1 : None if flow is None else -1])
     return Asked(
         without_closing_rule(lines[0].removeprefix("GOAL: ")),
-        next(flows, []) if is_multi_step else None,
-        list(_READERS.get(approach, _nodes)(shown)),
+        flow,
+        list(_READERS.get(headings[lines[at]], _nodes)(shown)),
     )
 
 

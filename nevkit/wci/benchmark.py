@@ -1,6 +1,5 @@
 """WCI, as shared code sees it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,8 +21,6 @@ _DESCRIPTIONS = {
     "dom-outline": "An outline of the page's first elements. The answer is a selector.",
     "interactive-candidates": "A numbered list of controls. The answer is a number or a selector.",
 }
-_REPORT_KEY = re.compile(r'(?<!\\)"(?:generatedAt|scenarioCount|modelId|scenarioId)"\s*:')
-_OUR_START = re.compile(r'\[?\s*\{\s*"(?:meta|id|prediction)"')
 
 
 class Wci(Benchmark):
@@ -46,8 +43,9 @@ class Wci(Benchmark):
         return findings(task.approaches, where) if isinstance(task, ApproachTask) else ()
 
     def is_upstream_file(self, head: Sequence[str]) -> bool:
-        start = "".join(line[:10_000] for line in head)
-        return start[0] == "{" and not _OUR_START.match(start) and bool(_REPORT_KEY.search(start))
+        from nevkit.wci.reports import is_report
+
+        return is_report(head)
 
     def read_upstream(self, path: Path, rows: Callable[[str, str], Sequence[Row]]) -> list[Run]:
         from nevkit.wci.reports import read_report

@@ -27,7 +27,7 @@ _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
-# Upstream looks at a page the moment it has loaded. This keeps it at that moment, the same each time.
+# Upstream looks at a page the moment it has loaded. This holds it there, the same each time.
 _STILL = """(() => {
   const soon = setTimeout, start = Date.UTC(2026, 5, 1, 12);
   window.setTimeout = (job, delay, ...rest) => (delay > 1 ? 0 : soon(job, 0, ...rest));

@@ -14,7 +14,8 @@ _FLAGS = re.ASCII | re.IGNORECASE
 _SIGNALS = {
     "observe": "read|scan|observe|inspect|parse|locate|scope|landmark|filter|compare|narrow|reason"
     "|precondition|probability|table|state",
-    "act": "click|invoke|execute|submit|select|fill|press|export|vote|book|pay|upload|sign|apply|act",
+    "act": "click|invoke|execute|submit|select|fill|press|export|vote|book|pay|upload|sign|apply"
+    "|act",
     "verify": "verify|confirm|check that|assert|ensure|post-?action|state change",
     "guardrail": "decoy|guardrail|reject|skip promo",
     "recovery": "recover|backtrack|undo|dismiss overlay|wrong branch",

@@ -92,7 +92,7 @@ def judged_page(scenario: Scenario, annotated: Element | None = None) -> JudgedP
 
 
 def pack(html: str, recording: Recording | None) -> str:
-    """A page for a reference. Unlike zlib, whose builds differ, bzip2 always gives the same bytes."""
+    """A page for a reference. zlib's builds differ, but bzip2 always gives the same bytes."""
     content = jsontext.dumps([html, recording and recording.stored()])
     return base64.b64encode(bz2.compress(content.encode())).decode()
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from nevkit.errors import BenchError
-from nevkit.javascript import add_up, round_half_up, round_to
+from nevkit.javascript import add_up, round_half_up, to_fixed
 from nevkit.rows import Reference
 from nevkit.scoring.result import Result
 from nevkit.wci.protocol import APPROACHES, fixed
@@ -89,6 +89,6 @@ def _summary(rows: Sequence[dict[str, Any]]) -> dict[str, float]:
         "passed": sum(row["passed"] for row in rows),
         "passRate": round_half_up(mean("passed") * 100),
         "finalActionAccuracy": round_half_up(mean("correctFinalAction") * 100),
-        "avgCoverage": round_to(mean("flowCoverage"), 3),
+        "avgCoverage": to_fixed(mean("flowCoverage"), 3),
         "avgTokens": round_half_up(mean("tokenEstimate")),
     }

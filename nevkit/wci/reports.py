@@ -1,10 +1,12 @@
 """Reading upstream's `eval-multistep-report*.json`."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nevkit import jsontext
 from nevkit.errors import BenchError, quoted, some
 from nevkit.javascript import length
 from nevkit.rows import Row
@@ -17,12 +19,26 @@ from nevkit.wci.verdict import ArchivedReply
 STORED_LENGTH = 1200
 """Upstream keeps no more of a reply."""
 _ALIASES = {"wci-distilled": "wci-grounding"}
+_REPORT_KEY = re.compile(r'(?<!\\)"(?:generatedAt|scenarioCount|models|modelOrder)"\s*:')
+_OUR_START = re.compile(r'\{\s*"(?:meta|id|prediction)"')
 
 
 @dataclass(frozen=True)
 class ReportedModel:
     id: str
     slug: str
+
+
+def is_report(head: Sequence[str]) -> bool:
+    """By a file's first lines. A predictions line may carry some of a report's keys."""
+    if not head[0].startswith("{"):
+        return False
+    try:
+        first = jsontext.loads(head[0])
+    except ValueError:
+        start = "".join(line[:10_000] for line in head)
+        return not _OUR_START.match(start) and bool(_REPORT_KEY.search(start))
+    return "id" not in first and not first.keys().isdisjoint({"models", "modelOrder"})
 
 
 def read_report(path: Path, rows: Callable[[str, str], Sequence[Row]]) -> list[Run]:
@@ -90,7 +106,8 @@ def _reply(result: Mapping[str, Any], place: str) -> ArchivedReply | None:
     reply = ArchivedReply(field(result, "rawResponse", str, place))
     if isinstance(correct := result.get("correctFinalAction"), bool):
         reply.correct, reply.decoy = correct, result.get("hitDecoy") is True
-    if type(tokens := result.get("tokenEstimate")) in (int, float) and 0 <= tokens < 2**53:
+    tokens = result.get("tokenEstimate")
+    if isinstance(tokens, int | float) and 0 <= tokens < 2**53:
         reply.tokens = tokens
     if reply == result.get("validationError"):
         reply.loss = "lost"
@@ -100,7 +117,7 @@ def _reply(result: Mapping[str, Any], place: str) -> ArchivedReply | None:
 
 
 def _protocol(model: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """The header's `minCoverage` was edited after the runs. Only the HTML limit tells the prompts."""
+    """Only the HTML limit tells the prompts: upstream edited `minCoverage` after its runs."""
     limit = model.get("rawHtmlMaxChars")
     for protocol in PROTOCOLS:
         if limit in (None, fixed()["limits"][protocol]["raw-html"]):

@@ -11,7 +11,7 @@ from nevkit.errors import BenchError, quoted
 from nevkit.wci.protocol import data_file, fixed
 
 T = TypeVar("T")
-_KINDS = {str: "a string", list: "a list", dict: "an object"}
+_KINDS: Mapping[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
 @dataclass(frozen=True)

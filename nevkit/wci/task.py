@@ -31,6 +31,7 @@ class ApproachTask(Task):
         "official_final_action_accuracy",
         "decoy_rate",
     )
+    brief = ("pass_rate", "final_action_accuracy")
     shown = ("flow_coverage", "prompt_tokens")
     breakdowns = ("approach", "tier", "difficulty")
     options: ClassVar[Options] = {"scoring": None, "min_coverage": None, "browser": False}

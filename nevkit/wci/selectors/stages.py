@@ -121,7 +121,7 @@ def _stage(matcher: Matcher, name: str, body: str) -> Stage:
 
 
 def _within(matcher: Matcher, roots: Roots, test: text.Test, itself: bool = False) -> list[int]:
-    found = []
+    found: list[int] = []
     for root in roots:
         matcher.deadline.left()
         own = [root] if itself and root is not None else []

@@ -227,7 +227,8 @@ def _pseudo_class(token: Token) -> Simple | Nth:
         formula = formula[: words.index(True)]
     try:
         step, offset = parse_nth(formula)
-    except (TypeError, StopIteration):
+    except (TypeError, StopIteration, AttributeError):
+        # tinycss2 gives None for most faults, and raises on a formula that ends early.
         raise InvalidSelectorError(f":{name}() needs a position") from None
     return Nth(step, offset, "last" in name, name.endswith("type"), among)
 

@@ -2,12 +2,16 @@
 interrupted. XPath 1.0 has no function that reads a file, and no extension is registered.
 """
 
+import atexit
+import faulthandler
 import json
 import os
 import re
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lxml import etree
 
@@ -20,34 +24,92 @@ from nevkit.wci.selectors.faults import (
 )
 from nevkit.wci.tree import Tree, build
 
+MAX_LENGTH = 5_000
+"""Each `.` in a `concat` copies the page's text, so the length bounds the memory."""
+
 _LITERAL_OR_NAME = re.compile(r""""[^"]*"|'[^']*'|(@?)([A-Za-z][\w.-]*+)(?!\s*(?:\(|::))""")
+
+
+class _Worker:
+    """The process starts with the first expression, and ends itself when one takes too long."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        # By owner: a forked process must not share its parent's pipes.
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+
+    def ask(self, question: bytes) -> bytes:
+        """Empty if the process gave up."""
+        answer = b""
+        with self._turn:
+            try:
+                process = self._running()
+                assert process.stdin
+                assert process.stdout
+                process.stdin.write(question + b"\n")
+                process.stdin.flush()
+                answer = process.stdout.readline()
+            finally:
+                if not answer:
+                    self.stop()
+        return answer
+
+    def stop(self) -> None:
+        if process := self._processes.pop(os.getpid(), None):
+            with suppress(OSError), process:
+                process.kill()
+
+    def _running(self) -> "subprocess.Popen[bytes]":
+        known = self._processes.get(os.getpid())
+        if known and known.poll() is None:
+            return known
+        self.stop()
+        process = self._processes[os.getpid()] = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__} as xpath; xpath.serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+        assert process.stdout
+        # Whatever the interpreter's start-up prints comes before this line.
+        if not any(line.strip() == b"ready" for line in process.stdout):
+            raise ChildProcessError
+        return process
+
+
+_WORKER = _Worker()
+atexit.register(_WORKER.stop)
 
 
 def evaluate(
     tree: Tree, expression: str, roots: Sequence[int | None], deadline: Deadline
 ) -> list[int]:
+    if len(expression) > MAX_LENGTH:
+        raise TooCostlyError
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", f"import {__name__} as xpath; xpath.serve()"],
-            input=json.dumps([tree.lines(), expression, roots]).encode(),
-            capture_output=True,
-            timeout=deadline.left(),
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            check=True,
+        answer = _WORKER.ask(
+            json.dumps([tree.lines(), expression, roots, deadline.left()]).encode()
         )
-        found: list[int] | None = json.loads(done.stdout)
-    except subprocess.TimeoutExpired:
-        raise TooCostlyError from None
-    except (OSError, ValueError, subprocess.CalledProcessError):
+    except OSError:
         raise UnsupportedError("the process that evaluates XPath failed") from None
+    if not answer:
+        raise TooCostlyError
+    found: list[int] | None = json.loads(answer)
     if found is None:
         raise InvalidSelectorError("not an XPath expression that gives elements")
     return found
 
 
 def serve() -> None:
-    lines, expression, roots = json.load(sys.stdin.buffer)
-    print(json.dumps(_matches(Tree(build(read_lines(lines))), expression, roots)))
+    print("\nready", flush=True)
+    for question in sys.stdin.buffer:
+        lines, expression, roots, seconds = json.loads(question)
+        # This watchdog needs no interpreter lock, and outlives a parent that is killed.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        found = _matches(Tree(build(read_lines(lines))), expression, roots)
+        faulthandler.cancel_dump_traceback_later()
+        print(json.dumps(found), flush=True)
 
 
 def _matches(tree: Tree, expression: str, roots: Sequence[int | None]) -> list[int] | None:

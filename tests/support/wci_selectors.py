@@ -1,0 +1,96 @@
+"""A page with the corners of the selector language, and what Playwright finds on it."""
+
+PAGE = """<!DOCTYPE html><html lang="en-GB"><title>Save</title><body>
+<div id="top" class="card Wide"><h2 id="h">Your   order</h2>
+  <button id="a" class="btn" type="SUBMIT" data-n="B12">Save <b id="b">now</b></button>
+  <button id="c" class="btn" disabled>Sa&shy;ve</button>
+  <input id="d" type="submit" value="Send it"><script id="s">"Save"</script></div>
+<div id="low" class="card"><p id="e" data-tags="x y">It's late</p><p id="f"></p>
+  <input id="g" type="checkbox" checked required><a id="1st" href="/x" data-testid="link">Go</a>
+  <table id="t"><tr id="r"><td id="i">1</td></tr></table>
+  <fieldset id="j" disabled><input id="k"></fieldset></div>"""
+
+FOUND = {
+    "BUTTON": "a c",
+    ".wide": "",
+    ".card.Wide": "top",
+    "#c, #a, .btn": "a c",
+    r"#\31 st": "1st",
+    "#top/* note */>h2": "h",
+    "[DATA-N=B12]": "a",
+    "[data-n=b12]": "",
+    "[data-n=b12 i]": "a",
+    "button[type=submit]": "a",
+    'button[disabled=""]': "c",
+    "[data-tags~=y]": "e",
+    '[data-n^=""]': "",
+    "#h + button": "a",
+    "#h ~ button": "a c",
+    "table > tbody > tr": "r",
+    "table > tr": "",
+    ".btn:nth-of-type(2)": "c",
+    "#top > :nth-child(2 of .btn)": "c",
+    "#top > :nth-last-child(-n+2)": "d s",
+    "p:first-of-type": "e",
+    "p:empty": "f",
+    "h2:lang(en)": "h",
+    ":disabled": "c j k",
+    ":checked": "g",
+    ":required": "g",
+    "a:hover, a:focus": "",
+    ".btn:not(#low .btn, [disabled])": "a",
+    ":is(h2, b)": "h b",
+    "div:has(> h2)": "top",
+    "button:has(+ button)": "a",
+    "button:has(div b)": "",
+    'button:has-text("SAVE")': "a c",
+    'div:has-text("your order")': "top",
+    ':text("save")': "a c",
+    ':text-is("Save")': "a c",
+    ':text-is("save")': "",
+    ':text-matches("^n.w$")': "b",
+    ":nth-match(p, 2)": "f",
+    "text=send IT": "d",
+    "text=It's late": "e",
+    'text="now"': "b",
+    '"Go"': "1st",
+    r"text=/ORDER$/i": "h",
+    "#low >> input": "g k",
+    "button >> nth=-1": "c",
+    "*css=div >> text=late": "low",
+    "id=e": "e",
+    "data-testid=link": "1st",
+    "xpath=//BUTTON[@disabled]": "c",
+    "#b >> ..": "a",
+    "#low >> xpath=//p": "e f",
+}
+INVALID = [
+    'button:contains("Save")',
+    "button:eq(0)",
+    "button:first",
+    "button::before",
+    "[data-n!=B12]",
+    "[data-n=B12 s]",
+    "[data-n=12]",
+    "#1st",
+    "button[type",
+    'button:has-text("Save',
+    "button:has-text(Save)",
+    "button,",
+    "button >",
+    "button;",
+    "button {}",
+    "<button>",
+    ":is(button, :bogus)",
+    "button:nth-child(2n+)",
+    "button:nth-child()",
+    "data-n=B12",
+    "text=/(/",
+    "xpath=//button[",
+    "xpath=count(//p)",
+]
+NEED_A_BROWSER = {
+    'role=button[name="Save now"]': "a",
+    "h2:above(#a)": "h",
+    "#top > :visible": "h a c d",
+}
