@@ -112,8 +112,10 @@ def main():
     set_seed(0)
 
     rows = nev_bench.load(split="calibration", data_dir=data_dir)
-    held_out = sorted(set(rows["website"]), key=str)[::5]
-    validation = rows.filter(lambda row: row["website"] in held_out)
+    # A record need not name its site.
+    sites = [row["website"] or row["id"] for row in rows]
+    held_out = set(sorted(set(sites))[::5])
+    validation = rows.select([n for n, site in enumerate(sites) if site in held_out])
     nev_bench.export(args.out / "records.jsonl", data_dir=data_dir)
     with open(args.out / "records.jsonl") as lines:
         records = [json.loads(line) for line in lines]

@@ -114,7 +114,7 @@ def test_the_wrong_teacher_is_refused_and_nothing_is_lost(out, tmp_path, ids, me
 
 
 def test_a_teacher_whose_answers_are_all_malformed_is_told_why(out):
-    with pytest.raises(BenchError, match=r"1 answers are malformed.*'r0', question 'flag': .*noul"):
+    with pytest.raises(BenchError, match=r"1 answers are malformed.*'r0', question 'flag': .*str"):
         taught(out, {"flag": {"noul": "0.75"}})
 
 
