@@ -32,6 +32,9 @@ def sources(home):
         if (ROOT / name).is_file():
             (repository / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, repository / name)
+    # A checkout that has been used has these.
+    (repository / "builders/__pycache__").mkdir()
+    (repository / "builders/__pycache__/nev.pyc").touch()
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=0"]
     for command in (
         [*git, "init"],
@@ -123,5 +126,5 @@ def test_a_users_type_checker_sees_every_public_name(installed, tmp_path):
     *revealed, result = re.findall(r'Revealed type is "(.*)"', said)
     assert [name for name, type_ in zip(names, revealed, strict=True) if type_ == "Any"] == []
     assert result == "nevkit.scoring.result.Result"
-    (error,) = re.findall("error: (.*)", said)
+    (error,) = re.findall(r"\d: error: (.*)", said)
     assert error.startswith('Argument "sample"')
