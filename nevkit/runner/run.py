@@ -1,6 +1,7 @@
 """The run: reuse what is saved, ask for the rest, and save each reply as it comes."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
@@ -77,9 +78,20 @@ def run_plan(
             progress.update()
             if reply.error:
                 progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
+    _warn_of_server(tally, meta["settings"])
+    return Outcome(meta, tally)
+
+
+def _warn_of_server(tally: Tally, settings: Mapping[str, Any]) -> None:
     if tally.truncated:
         warn(f"The server cut {tally.truncated:,} requests short before it answered them.")
-    return Outcome(meta, tally)
+    complained_of = set(re.findall(r"\w+", " ".join(tally.examples.values())))
+    for name in settings:
+        if name in complained_of:
+            warn(
+                f"The server complains of the setting {quoted(name)}. Change it, or leave it out "
+                f"with --set {name}=null (settings={{{name!r}: None}})."
+            )
 
 
 def _open(journal: Journal, saving: Saving, plan: Plan, count: Callable[[Line], None]) -> Saved:

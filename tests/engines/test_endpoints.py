@@ -308,6 +308,14 @@ def test_chat_uses_the_benchmarks_settings_and_the_servers_one_model():
     assert (outcome.meta["settings"], outcome.meta["changed_settings"]) == (own, {})
 
 
+def test_a_setting_that_the_server_does_not_know_comes_with_its_mend():
+    unknown = (422, {"detail": "Unexpected fields in the request: {'reasoning'}"})
+    with ModelServer(fault=lambda body: "reasoning" in body and unknown) as server:
+        with pytest.warns(BenchWarning, match="--set reasoning=null"):
+            ask(chat_rows("?"), server.url)
+        assert ask(chat_rows("?"), server.url, settings={"reasoning": None})[1].tally.answered == 1
+
+
 def test_chat_needs_a_model_where_the_server_lists_none():
     with ModelServer() as server:
         server.checkpoint = None
