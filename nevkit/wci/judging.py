@@ -1,8 +1,8 @@
 """Judging replies: the final action, the plan's coverage and the pass rule."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -34,23 +34,25 @@ class Rule:
 def judge_replies(
     references: Sequence[Reference], predictions: Sequence[Any], rule: Rule
 ) -> list[ReplyVerdict]:
-    verdicts = {
-        position: _judge(references[position], predictions[position], page, rule)
-        for page, positions in _by_page(references, rule.browser)
-        for position in positions
-    }
+    # An interrupted notebook keeps its frames, and with them an unclosed browser.
+    with closing(_by_page(references, rule.browser)) as pages:
+        verdicts = {
+            position: _judge(references[position], predictions[position], page, rule)
+            for page, positions in pages
+            for position in positions
+        }
     return [verdicts[position] for position in range(len(references))]
 
 
 def _by_page(
     references: Sequence[Reference], in_browser: bool
-) -> Iterator[tuple[JudgedPage | None, list[int]]]:
+) -> Generator[tuple[JudgedPage | None, list[int]], None, None]:
     """Each page is opened once, and only one at a time."""
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for position, reference in enumerate(references):
         key = [reference.get("page"), reference.get("target"), *reference.get("selectors", ())]
         groups[tuple(key)].append(position)
-    with ExitStack() as closing:
+    with ExitStack() as opened:
         browser = None
         for positions in groups.values():
             first = references[positions[0]]
@@ -62,7 +64,7 @@ def _by_page(
             if in_browser:
                 from nevkit.wci.browser import Browser, LivePage
 
-                browser = browser or closing.enter_context(Browser())
+                browser = browser or opened.enter_context(Browser())
                 yield LivePage(browser, html, parsed, *truth, first["cluster"]), positions
             else:
                 yield JudgedPage(parsed, recording, *truth), positions

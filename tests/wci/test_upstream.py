@@ -6,6 +6,7 @@ from statistics import fmean
 import pytest
 
 from nevkit import jsontext
+from nevkit.javascript import squeeze
 from nevkit.task import Where
 from nevkit.wci.page import judged_page
 from nevkit.wci.protocol import BASELINE_APPROACHES, PROTOCOLS
@@ -66,6 +67,9 @@ def test_judged_pages_equal_the_browsers_snapshots(reference, scenarios, pages):
         assert scenarios[id].page_digest == case["raw_sha256"]
         assert len(page.tree.elements) == case["element_count"], id
         assert [line[:3] for line in page.tree.lines()] == [n[:3] for n in snapshot.lines()], id
+        if id not in ("flight-booking", "stock-trade"):  # A price and a clock vary.
+            texts = (squeeze(tree.texts[0]) for tree in (page.tree, snapshot))
+            assert len(set(texts)) == 1, id
         assert sorted(page.tree.states["hidden"]) == case["not_visible"], id
         assert sorted(page.tree.states["checked"]) == case["checked"], id
         assert page.tree.candidates == case["candidates"], id
