@@ -4,6 +4,7 @@ This view is ours. Upstream has no figures for it, and every step in it is a cli
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from nevkit.errors import BenchError, say
@@ -38,12 +39,17 @@ class SystemOneTask(StepTask):
 
         suite = open_suite(where)
 
-        def rows(split: str) -> Iterator[Row]:
+        @cache
+        def read() -> tuple[list[Labelled], dict[str, str]]:
             records, skipped = _records(suite.scenarios)
             if not records:
                 raise BenchError(f"{_left_out(skipped)} No row is left; choose another config.")
             if skipped:
                 say(f"{self.config}: {len(records):,} rows. {_left_out(skipped)}")
+            return records, skipped
+
+        def rows(split: str) -> Iterator[Row]:
+            records, skipped = read()
             source = Survey(records).source
             origin = Origin(self.benchmark, self.config, split, source, suite.data, len(records))
             for record in records:

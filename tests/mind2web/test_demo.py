@@ -73,3 +73,9 @@ def test_the_demo_is_what_its_script_writes(tmp_path):
     for name in names:
         read = pq.read_table if name.suffix == ".parquet" else Path.read_text
         assert read(tmp_path / "demo" / name) == read(DEMO / name)
+
+
+def test_a_run_gives_the_counts_once(cli, tmp_path):
+    chosen = ("--demo", "--config", "mind2web-goal", "--split", "train")
+    status, _, said = cli("run", "nev", *chosen, "--engine", "first", "--out", tmp_path / "a.jsonl")
+    assert (status, said.count("mind2web-goal, train (demo): 4 rows from 5 steps")) == (0, 1)

@@ -63,9 +63,18 @@ def shards_asked(hub):
     return [path for _, path, _ in hub.requests if path.endswith(".parquet")]
 
 
-@pytest.mark.parametrize("cuts", [0, 12], ids=["whole", "cut connections"])
-def test_only_the_needed_columns_of_the_split_are_transferred(hub, files, cuts):
-    hub.cuts[SHARDS[0]] = cuts
+class Cutting(HubHandler):
+    """Drops the connection halfway through every reply of more than 10,000 bytes."""
+
+    def send_file(self, name, data, commit):
+        start, _, stop = (self.headers["Range"] or "0-0").removeprefix("bytes=").partition("-")
+        self.server.cuts[name] = int(int(stop) - int(start) > 10_000)
+        super().send_file(name, data, commit)
+
+
+@pytest.mark.parametrize("handler", [HubHandler, Cutting])
+def test_only_the_needed_columns_of_the_split_are_transferred(hub, files, handler):
+    hub.RequestHandlerClass = handler
     ds = load_dataset(
         "nev-bench", "mind2web-explicit", split="test_website", mind2web_splits=["test_website"]
     )
@@ -75,7 +84,6 @@ def test_only_the_needed_columns_of_the_split_are_transferred(hub, files, cuts):
     }
     for name in SHARDS:
         needed = needed_bytes(files[name])
-        print(f"{name}: {hub.sent[name]:,} sent, {needed:,} needed, of {len(files[name]):,}")
         assert needed < len(files[name]) / 10
         assert needed <= hub.sent[name] <= 1.1 * needed
 
@@ -138,12 +146,14 @@ def test_a_server_without_ranges_is_refused(files, tmp_path):
 
 def test_a_token_does_not_follow_a_redirect_to_another_server(files, tmp_path):
     class Redirecting(HubHandler):
-        def do_GET(self):
+        def send_file(self, name, data, commit):
             self.send(302, b"", {"Location": f"{store.url}/shard"}, 0)
 
     shard = files[SHARDS[0]]
-    with Hub(static={"/shard": shard}) as store, Hub(handler=Redirecting) as front:
-        remote = ranges.Remote(front.url, len(shard), {"Authorization": "Bearer made-up"}, "shard")
+    static, headers = {"/shard": shard}, {"Authorization": "Bearer made-up"}
+    with Hub(static=static) as store, Hub(static=static, handler=Redirecting) as front:
+        remote = ranges.Remote(f"{front.url}/shard", len(shard), headers, "shard")
         ranges.fetch_columns(remote, ["website"], tmp_path / "shard.parquet")
     assert pq.read_table(tmp_path / "shard.parquet").to_pydict() == {"website": ["example"] * 24}
-    assert not any("Authorization" in headers for *_, headers in store.requests)
+    assert {sent.get("Authorization") for *_, sent in front.requests} == {"Bearer made-up"}
+    assert {sent.get("Authorization") for *_, sent in store.requests} == {None}

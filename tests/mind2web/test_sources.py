@@ -118,6 +118,7 @@ def original_file(text):
             lambda folder: write_shard(folder, [ROWS[0] | {"cleaned_html": ""}]),
             r"no step gives a record \(2 not in the source, 1 no page\)",
         ),
+        (lambda folder: write_built(folder.parent, []), "no record in it"),
         (original_file(""), "no task in it"),
         (original_file(json.dumps(made.original_tasks(ROWS))[:-1]), "does not end"),
         (original_file('[\n{"actions": [}]'), "line 2: not valid JSON"),

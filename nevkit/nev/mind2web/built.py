@@ -21,7 +21,7 @@ def take_records(path: Path, tally: Tally, add: Add) -> str:
     """Returns who built them: a file of our own records stays ours under upstream's file name."""
     wanted = set(tally.listed.ids) if tally.listed else None
     places: dict[str, str] = {}
-    data = UPSTREAM_BUILT
+    data, place = UPSTREAM_BUILT, None
     for place, stored in read_objects(path, str(path)):
         record = read_record(stored, place)
         if _OURS.fullmatch(rule := str(record.meta.get("rule"))):
@@ -36,6 +36,8 @@ def take_records(path: Path, tally: Tally, add: Add) -> str:
             )
         places[id] = place
         tally.digests[id] = add(id, stored)
+    if place is None:
+        raise BenchError(f"{path}: there is no record in it. Run upstream's m2w_build.py again.")
     return data
 
 

@@ -29,7 +29,7 @@ COLUMNS: Mapping[str, type] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     split: str
     variant: str
@@ -39,6 +39,8 @@ class Plan:
     place: str
     demo: bool
     token: str | bool | None = field(repr=False)
+    _counted: bool = field(default=False, init=False)
+    """Whether the user has seen the counts: a run goes through the rows several times."""
 
     def key(self) -> str:
         source = self.files.stamps() if self.files else upstream()["revision"]
@@ -50,8 +52,10 @@ class Plan:
         summary, n_rows = found.summary, len(found.offsets)
         listed, reasons = summary["listed"], reasons_of(summary["skipped"])
         data = "demo" if self.demo else summary["data"]
-        which = f" Their IDs are in {_skipped_file(found)}" if reasons else ""
-        say(f"{config}, {self.split} ({data}): {account(n_rows, listed, reasons)}.{which}")
+        if not self._counted:
+            self._counted = True
+            which = f" Their IDs are in {_skipped_file(found)}" if reasons else ""
+            say(f"{config}, {self.split} ({data}): {account(n_rows, listed, reasons)}.{which}")
         private = self.split != "train"
         origin = Origin(
             benchmark, config, self.split, summary["source"], data, n_rows, None, private
