@@ -31,7 +31,11 @@ def test_a_request_asks_every_question_and_holds_no_label():
             {"index": "3", "name": "Agree", "role": "checkbox", "checked": False},
             {"index": "4", "name": "Book", "role": "button"},
         ],
-        "page": {"content": ["heading: Book a table"], "title": "Café", "url": "/book"},
+        "page": {
+            "content": ["heading: Book a table", "button: Pay"],
+            "title": "Café",
+            "url": "/book",
+        },
         "recent_actions": list("cdefgh"),
     }
     assert {name: list(q["criteria"]) for name, q in request["questions"].items()} == {
