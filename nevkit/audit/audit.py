@@ -19,7 +19,7 @@ from nevkit.scoring.signature import Signature
 from nevkit.scoring.summary import leading
 from nevkit.scoring.tables import title
 from nevkit.selection import SELECTION_KEYWORDS, Selection
-from nevkit.task import Finding, Task
+from nevkit.task import Finding, Options, Task
 from nevkit.views import Part
 
 AUDIT_FORMAT = 1
@@ -63,7 +63,11 @@ def audit(benchmark: str, *, train: Train | None = None, **keywords: Any) -> Aud
             f"It takes: {', '.join((*takes, *selection.task.options))}."
         )
     with collector_paused():
-        rows = selection.rows()
+        return _audit(selection, train, options)
+
+
+def _audit(selection: Selection, train: Train | None, options: Options) -> Audit:
+    rows = selection.rows()
     references = [row.reference for row in rows]
     task = task_for(references, selection.benchmark.name)
     scored = list(compress(rows, leading(task, references)))

@@ -19,8 +19,16 @@ def folded(text: str) -> str:
 
 
 def likeness(value: object) -> str:
-    """A digest of a JSON value that the order of keys, case and runs of spaces do not change."""
-    return jsontext.digest(folded(json.dumps(value, sort_keys=True, ensure_ascii=False)))[:24]
+    """A digest of a JSON value that the order of keys, case and spacing do not change."""
+    return jsontext.digest(json.dumps(_all_folded(value), sort_keys=True))[:24]
+
+
+def _all_folded(value: object) -> object:
+    if isinstance(value, str):
+        return folded(value)
+    if isinstance(value, dict):
+        return {key: _all_folded(item) for key, item in value.items()}
+    return list(map(_all_folded, value)) if isinstance(value, list | tuple) else value
 
 
 def site_of(columns: Mapping[str, Any]) -> str | None:

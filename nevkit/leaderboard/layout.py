@@ -114,7 +114,12 @@ def compact_rates(task: Task) -> list[str]:
 
 def rates_of(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[str]:
     """The rates worth a column, the one that ranks first."""
-    names = dict.fromkeys([ranking[0], *compact_rates(task), *ranking])
+    # Records that are not steps have none of the usual rates, so each line's first is kept.
+    firsts = (
+        next((name for name in task.headline if _values([line], name)), ranking[0])
+        for line in lines
+    )
+    names = dict.fromkeys([ranking[0], *compact_rates(task), *ranking, *firsts])
     return [name for name in names if name == ranking[0] or _values(lines, name)]
 
 

@@ -20,8 +20,8 @@ _COUNTS = {"n_rows": "Rows", "n_unanswered": "Unanswered", "n_invalid": "Invalid
 def headline(entries: Sequence[Entry]) -> Markup:
     rates = stated(entries, [name for entry in entries for name in entry.result.task.headline])
     # Rows of three or four cards, the first as wide as two where that fills the last row.
-    columns = 4 if len(rates) in (4, 7, 8) else 3
-    layout = f"of{columns}.{'wide' if len(rates) % columns == columns - 1 else ''}"
+    columns = 4 if len(rates) in (4, 7, 8) else 3 if rates[2:] else 1
+    layout = f"of{columns}.{'wide' if len(rates) % columns == columns - 1 > 0 else ''}"
     cards = (_card(name, entries) for name in rates)
     return joined(
         tag(f"div.cards.{layout}.{'' if entries[1:] else 'one'}", cards),

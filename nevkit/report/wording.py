@@ -14,7 +14,7 @@ _FIGURES = {
     "engine_share": ("Engine share", "Labelled decisions that the engine made"),
     "engine_only_decision_accuracy": ("Engine-only decision accuracy", "No fall-back to the rules"),
     "engine_only_invariant_pass_rate": ("Engine-only invariants", "No fall-back to the rules"),
-    "pass_rate": ("Pass rate", "Right final action, and enough of the plan"),
+    "pass_rate": ("Pass rate", "Rows that pass, under the scoring named above"),
     "official_pass_rate": ("Official pass rate", "The same replies under upstream's rule"),
     "pass_rate_as_published": ("Pass rate as published", "With the archive's own verdicts"),
     "final_action_accuracy": ("Final action accuracy", "Right element, whatever the plan"),

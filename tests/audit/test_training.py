@@ -33,6 +33,13 @@ def test_a_copy_is_found_without_its_id_or_labels_and_in_another_key_order():
     }
 
 
+def test_case_and_spacing_hide_no_copy():
+    leak = json.loads(json.dumps(TEST[3]))
+    element = leak["state"]["elements"][0]
+    element["name"] = f" {element['name'].upper()}\xa0\n"
+    assert overlap([leak])["train_requests"] == ["test3"]
+
+
 def test_another_step_on_the_same_page_shares_only_the_state():
     found = overlap([TRAIN[0] | {"state": TEST[3]["state"]}])
     assert (found["train_requests"], found["train_states"]) == ([], ["test3"])

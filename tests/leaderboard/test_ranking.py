@@ -132,6 +132,11 @@ def test_with_nothing_published_the_first_run_sets_the_terms():
     assert "Nothing is published" in str(board)
 
 
+def test_records_that_are_not_steps_show_their_accuracy():
+    rows = rows_of("nev", records=[{"questions": {"spam": {"type": "noul", "label": True}}}])
+    assert "100.0%  custom data" in str(leaderboard("nev", scored(rows, labels_of)))
+
+
 def test_a_run_named_like_a_published_row_is_told_from_it():
     assert "Jev (published)" in str(leaderboard("nev", {"Jev": scored(OFFICIAL, labels_of)}))
 

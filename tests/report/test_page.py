@@ -1,6 +1,7 @@
 """What the page says, read without a browser."""
 
 import json
+import shutil
 from collections import Counter
 
 import pytest
@@ -13,6 +14,7 @@ from nevkit.report.report import report
 from nevkit.runs import Run
 from nevkit.scoring.judging import score_pairs
 from tests.support.benchmarks import (
+    demo,
     fair_records,
     labels_of,
     restated,
@@ -208,6 +210,20 @@ def test_private_text_stays_out_unless_asked_for():
         written = report("nev", result, include_private=True).html
     assert "secret 11" in written
     assert "Do not publish it." in written
+
+
+def test_mind2web_s_own_rows_are_private(tmp_path, cli):
+    folder = shutil.copytree(demo("nev")["data_dir"], tmp_path / "data")
+    data = {"config": "mind2web-explicit", "data_dir": folder, "mind2web": folder / "mind2web"}
+    rows = rows_of("nev", split="test_website", **data)
+    run = write_records(tmp_path / "run.jsonl", [{"id": r.id, "prediction": {}} for r in rows])
+    flags = ["--config", data["config"], "--data", folder, "--mind2web", data["mind2web"]]
+    texts = {row.columns["website"] for row in rows} | {row.columns["step"] for row in rows}
+    for more, shown in (([], set()), (["--include-private"], texts)):
+        assert cli("report", "nev", run, *flags, *more, "--out", tmp_path / "r.html")[0] == 0
+        page = html.fromstring((tmp_path / "r.html").read_bytes())
+        said = " ".join([words(page.find(".//main")), *map(str, data_of(page)["values"])])
+        assert {text for text in texts if text in said} == shown
 
 
 def test_the_command_writes_the_same_page_each_time(tmp_path, cli):
