@@ -45,6 +45,8 @@ class Source:
     """The short columns, in order, each `str`, `int`, `float` or `bool`."""
     rows: Callable[[str], Iterator[Row]]
     """The rows of a split."""
+    empty: tuple[str, ...] = ()
+    """Splits that this data has no rows for. `datasets` cannot hold such a split."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Task(ABC):
     shown: ClassVar[tuple[str, ...]] = ()
     """Further figures for the printed table."""
     brief: ClassVar[tuple[str, ...]] = ()
-    """The few rates of a compact table, if not the first of `headline` alone."""
+    """The few figures of a compact table, if not the first of `headline` alone."""
     breakdowns: ClassVar[tuple[str, ...]] = ()
     """Short columns that every result is broken down by, as `by_<column>`."""
     options: ClassVar[Options] = {}

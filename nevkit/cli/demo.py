@@ -10,13 +10,12 @@ from nevkit import catalog
 from nevkit.engines.base import Choices
 from nevkit.engines.choose import choose_engine
 from nevkit.errors import hushed, say
-from nevkit.render.numbers import percent
 from nevkit.render.text import render
 from nevkit.runner.plan import make_plan
 from nevkit.runner.run import Saving, run_plan
 from nevkit.scoring.result import Result
 from nevkit.scoring.score import score
-from nevkit.scoring.tables import headline_table, title
+from nevkit.scoring.tables import cell, headline_table, present, title
 from nevkit.selection import Selection
 from nevkit.views import Table
 
@@ -62,8 +61,9 @@ def _summary(results: dict[str, Result]) -> str:
     shown = results[_SHOWN]
     heading = title(shown.signature, f"the baseline `{_SHOWN}`")
     table = headline_table(shown.task, shown.figures, shown.leading_verdicts(), heading)
+    names = present(shown.task.brief_rates(), results)
     lines = [
-        (name, *(percent(result[rate]) for rate in shown.task.brief_rates()))
-        for name, result in results.items()
+        (baseline, *(cell(shown.task, name, result) for name in names))
+        for baseline, result in results.items()
     ]
-    return render([table, Table("", ("baseline", *shown.task.brief_rates()), lines)])
+    return render([table, Table("", ("baseline", *names), lines)])

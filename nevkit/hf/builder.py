@@ -101,6 +101,7 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         return [
             datasets.SplitGenerator(name=split, gen_kwargs={"split": split})
             for split in self._task.splits(self._where)
+            if not (self._source and split in self._source.empty)
         ]
 
     def _generate_examples(self, split: str) -> Iterator[tuple[int, Mapping[str, Any]]]:

@@ -50,22 +50,30 @@ def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], ti
     for name in task.shown:
         if figures.get(name) is not None:
             lines.append(
-                (name, number(figures[name]), interval(figures.get(f"{name}_ci"), False), "")
+                (name, cell(task, name, figures), interval(figures.get(f"{name}_ci"), False), "")
             )
     return Table(title, ("figure", "value", "95% interval", "of"), lines)
 
 
 def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, Any]]) -> Table:
-    def known(names: Sequence[str]) -> list[str]:
-        return [name for name in names if any(g.get(name) is not None for g in groups.values())]
-
     # A general metric has only a part of the task's figures.
-    rates = known(task.brief_rates()) or known(task.headline) or list(task.shown[:1])
+    rates = (
+        present(task.brief_rates(), groups)
+        or present(task.headline, groups)
+        or list(task.shown[:1])
+    )
     lines = []
     for group, figures in groups.items():
-        cells = [
-            (percent if name in task.headline else number)(figures.get(name)) for name in rates
-        ]
+        cells = [cell(task, name, figures) for name in rates]
         first = interval(figures.get(f"{rates[0]}_ci"))
         lines.append((group, f"{figures['n_rows']:,}", cells[0], first, *cells[1:]))
     return Table("", (column, "rows", rates[0], "95% interval", *rates[1:]), lines)
+
+
+def present(names: Sequence[str], groups: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    return [name for name in names if any(g.get(name) is not None for g in groups.values())]
+
+
+def cell(task: Task, name: str, figures: Mapping[str, Any]) -> str:
+    """A headline rate, or a variant of one, as a percentage."""
+    return (percent if name.startswith(task.headline) else number)(figures.get(name))

@@ -72,7 +72,10 @@ def question_mistakes(row: Row, verdict: Verdict, site: str) -> list[Mistake]:
 
 def _asked(question: Mapping[str, Any]) -> str:
     instructions = question.get("instructions")
-    parts = instructions.values() if isinstance(instructions, dict) else [instructions]
+    parts = [instructions]
+    if isinstance(instructions, dict):
+        # The `question` is the same sentence on every row, so what differs goes first.
+        parts = [instructions[key] for key in sorted(instructions, key="question".__eq__)]
     return "\n".join(describe(part) or "" for part in parts)
 
 
