@@ -14,7 +14,7 @@ from nevkit.errors import BenchError, UnreachableError
 from nevkit.hf.build import build
 from nevkit.hf.manifest import MANIFEST, read_manifest, sha256_of
 from nevkit.hf.push import push
-from tests.support.hub_upload import TOKEN, UploadHub
+from tests.support.hub_upload import TOKEN, UploadHandler, UploadHub
 
 REPO = "datasets/me/data"
 RECORD = {"state": "a page", "questions": {"done": {"type": "noul", "label": True}}}
@@ -42,6 +42,12 @@ def test_a_second_push_removes_only_our_old_files(hub, folder):
     push(folder, "me/data")
     assert len(hub.commits) == 2
     assert set(hub.repos[REPO]) == {*files_of(folder), ".gitattributes", "notes/mine.parquet"}
+
+
+def test_a_missing_repository_is_made_behind_a_proxy_that_drops_headers(hub, folder, monkeypatch):
+    monkeypatch.setattr(UploadHandler, "refuse", lambda self, status, _: self.send_json({}, status))
+    push(folder, "me/data")
+    assert hub.commits == [(REPO, files_of(folder), [])]
 
 
 def test_private(hub, folder):
