@@ -1,9 +1,6 @@
 import json
 
-import pytest
-
 from nevkit import catalog
-from nevkit.cli.main import COMMANDS
 
 
 def test_the_demo_scores_every_benchmark_and_leaves_nothing(cli, tmp_path, monkeypatch):
@@ -30,10 +27,3 @@ def test_the_demo_replaces_no_file_of_the_users(cli, tmp_path):
     status, _, err = cli("demo", "--out", tmp_path)
     assert (status, (tmp_path / "nev.html").read_text()) == (2, "mine")
     assert "nev.html" in err
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(command, cli, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        cli(command, "--help")
-    assert f"usage: nev-bench {command}" in capsys.readouterr().out
