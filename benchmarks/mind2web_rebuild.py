@@ -91,9 +91,13 @@ def main() -> int:
 
     small, large = one_step(trees, 1500), one_step(trees, 15000)
     sizes = [len(row["cleaned_html"]) for row in (small, large)]
-    times = best_times(lambda: rebuild_step(small, "goal"), lambda: rebuild_step(large, "goal"))
+    # The small page goes ten times, as a short job would slip between a machine's busy spells.
+    times = best_times(
+        lambda: [rebuild_step(small, "goal") for _ in range(10)],
+        lambda: rebuild_step(large, "goal"),
+    )
     print(f"pages of {sizes[0]:,} and {sizes[1]:,} characters")
-    tenfold = times[1] / times[0] * 10 * sizes[0] / sizes[1]
+    tenfold = times[1] / (times[0] / 10) * 10 * sizes[0] / sizes[1]
     met.append(report("time for a page ten times larger", tenfold, at_most=12))
     return 0 if all(met) else 1
 
