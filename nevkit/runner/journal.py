@@ -78,6 +78,11 @@ class Journal:
                 # A lone line of any other text is somebody else's file, not a torn one.
                 if index == 0 and not _START.startswith(text[: len(_START)]):
                     raise self.foreign() from None
+                if "\r" in text:
+                    raise BenchError(
+                        f"{self.place}: its lines end in a bare carriage return. Save it with "
+                        "line feeds."
+                    ) from None
                 broken = number, text
                 continue
             if not isinstance(line, dict):

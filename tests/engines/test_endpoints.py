@@ -242,6 +242,19 @@ def test_a_proxy_is_not_used_for_loopback(monkeypatch):
     assert (len(server.bodies), proxy.connections) == (1, [])
 
 
+def test_another_host_is_reached_through_the_environments_proxy(monkeypatch):
+    monkeypatch.setattr("nevkit.engines.http.address.Address.is_loopback", False)
+    with ModelServer() as proxy, ModelServer() as server:
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("http_proxy", proxy.url.replace("http", "socks5"))
+        with pytest.raises(BenchError, match="not an HTTP proxy"):
+            ask(step_rows(1), server.url)
+        monkeypatch.setenv("http_proxy", proxy.url)
+        ask(step_rows(1), server.url)
+    assert (len(proxy.bodies), server.connections) == (1, [])
+    assert server.url.endswith(proxy.headers[-1]["Host"])
+
+
 @pytest.mark.parametrize(("loopback", "private", "told"), [(0, 1, 1), (1, 1, 0), (0, 0, 0)])
 def test_private_content_is_announced_before_it_leaves(
     loopback, private, told, monkeypatch, capsys

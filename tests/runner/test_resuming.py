@@ -99,6 +99,8 @@ def test_damage_in_the_middle_is_named(server, out):
     refused("line 2: not a JSON object", out, step_rows(4), server.url)
     out.write_text("".join([meta, first, *rest, first]))
     refused("line 6: a second line for 'r0'", out, step_rows(4), server.url)
+    out.write_bytes("".join([meta, first, *rest]).replace("\n", "\r").encode())
+    refused("bare carriage return", out, step_rows(4), server.url)
     out.write_text("".join([meta.replace('"format":1', '"format":2'), first]))
     refused("format 2", out, step_rows(4), server.url)
 

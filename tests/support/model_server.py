@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 QUESTION_FIELDS = {"type", "instructions", "criteria"}
 
@@ -124,7 +125,7 @@ class ModelHandler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self.admitted() and not self.misbehaved(self.server.listing_fault()):
-            listed = self.path.partition("?")[0] == "/v1/models" and self.server.checkpoint
+            listed = urlsplit(self.path).path == "/v1/models" and self.server.checkpoint
             self.send(*((200, self.server.listing()) if listed else (404, {"detail": "Not Found"})))
 
     def do_POST(self):
@@ -132,7 +133,7 @@ class ModelHandler(BaseHTTPRequestHandler):
         length = int(self.headers["Content-Length"])
         if len(data := self.rfile.read(length)) < length or not self.admitted():
             return
-        if self.path.partition("?")[0] not in ("/v1/systemone", "/v1/chat/completions"):
+        if urlsplit(self.path).path not in ("/v1/systemone", "/v1/chat/completions"):
             self.send(404, {"detail": "Not Found"})
             return
         body = json.loads(data)

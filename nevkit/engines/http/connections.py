@@ -9,10 +9,11 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import httpx
+import aiohttp
+from aiohttp.http import HttpProcessingError
 
 from nevkit import __version__
-from nevkit.engines.http.address import Address
+from nevkit.engines.http.address import Address, with_scheme
 from nevkit.engines.http.keys import Key
 from nevkit.errors import BenchError
 
@@ -41,9 +42,9 @@ class Exchange:
 
 
 class Connections:
-    """httpx's bare transports: they follow no redirect, read no .netrc and log no address.
+    """They follow no redirect, keep no cookie, read no .netrc and log no address.
 
-    Each holds one connection, because httpx's own pool slows down as it grows.
+    aiohttp, because httpx takes about four times the processor time for a request.
     """
 
     def __init__(self, address: Address, key: Key | None) -> None:
@@ -53,65 +54,61 @@ class Connections:
             "Content-Type": "application/json",
             "User-Agent": f"nev-bench/{__version__}",
         } | ({"Authorization": f"Bearer {key.value}"} if key else {})
-        self._proxy = _proxy_for(address)
-        # Loading the certificates takes longer than many a whole request.
-        secure = address.scheme == "https"
-        self._tls = (
-            httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        )
-        self._idle: list[httpx.AsyncHTTPTransport] = []
-        self._all: list[httpx.AsyncHTTPTransport] = []
+        self._address = address
+        self._session: aiohttp.ClientSession | None = None
 
     async def exchange(self, address: Address, body: bytes | None, timeout: float) -> Exchange:
         """POST the body, or GET without one. Raises this module's errors and TimeoutError."""
-        transport = self._idle.pop() if self._idle else self._open()
+        session = self._session = self._session or self._open()
+        start = time.perf_counter()
         try:
-            request = httpx.Request(
-                "GET" if body is None else "POST",
-                address.url,
-                headers=self._headers,
-                content=body,
-                extensions={"timeout": {"connect": min(CONNECT_TIMEOUT, timeout / 2)}},
-            )
-            start = time.perf_counter()
-            async with asyncio.timeout(timeout):
-                response = await transport.handle_async_request(request)
-                try:
-                    data = await _read(response)
-                finally:
-                    await response.aclose()
-        except httpx.InvalidURL:
+            async with (
+                asyncio.timeout(timeout),
+                session.request(
+                    "GET" if body is None else "POST",
+                    address.url,
+                    data=body,
+                    # Not the session's, which would also go to a proxy.
+                    headers=self._headers,
+                    allow_redirects=False,
+                    timeout=aiohttp.ClientTimeout(connect=min(CONNECT_TIMEOUT, timeout / 2)),
+                ) as response,
+            ):
+                data = await _read(response)
+        except aiohttp.InvalidURL:
             raise BenchError(f"{address} is not a valid URL. Check it for typing errors.") from None
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise NoConnectionError(_cause(error)) from None
-        except (httpx.TransportError, ssl.SSLError, zlib.error):
+        except aiohttp.ConnectionTimeoutError:
+            raise NoConnectionError("timed out") from None
+        except aiohttp.ClientHttpProxyError as error:
+            raise NoConnectionError(f"the proxy answered HTTP {error.status}") from None
+        except aiohttp.ClientConnectorError as error:
+            raise NoConnectionError(_cause(error.os_error)) from None
+        except (aiohttp.ClientError, HttpProcessingError, ConnectionError, zlib.error):
             raise BrokenReplyError from None
-        finally:
-            self._idle.append(transport)
         latency_ms = (time.perf_counter() - start) * 1000
-        text = data.decode("utf-8-sig", "replace")
-        return Exchange(response.status_code, response.headers, text, latency_ms)
+        return Exchange(
+            response.status, response.headers, data.decode("utf-8-sig", "replace"), latency_ms
+        )
 
     async def close(self) -> None:
-        transports, self._all, self._idle = self._all, [], []
-        for transport in transports:
-            await transport.aclose()
+        session, self._session = self._session, None
+        if session:
+            await session.close()
 
-    def _open(self) -> httpx.AsyncHTTPTransport:
-        try:
-            transport = httpx.AsyncHTTPTransport(verify=self._tls, proxy=self._proxy)
-        except (ValueError, ImportError, httpx.InvalidURL):
-            raise BenchError(
-                "The proxy named in the environment cannot be used. Give an http:// proxy, "
-                "or install httpx[socks] for a SOCKS one."
-            ) from None
-        self._all.append(transport)
-        return transport
+    def _open(self) -> aiohttp.ClientSession:
+        proxy = _proxy_for(self._address)
+        tls = _trusted() if self._address.scheme == "https" else True
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ssl=tls),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            proxy=proxy,
+        )
 
 
-async def _read(response: httpx.Response) -> bytes:
+async def _read(response: aiohttp.ClientResponse) -> bytes:
     data = bytearray()
-    async for chunk in response.aiter_raw():
+    async for chunk in response.content.iter_any():
         data += chunk
         if len(data) > MAX_REPLY:
             raise HugeReplyError
@@ -123,22 +120,29 @@ async def _read(response: httpx.Response) -> bytes:
     return bytes(data)
 
 
+def _trusted() -> ssl.SSLContext:
+    """The certificates that downloads trust. Python's own list is empty on some systems."""
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
 def _proxy_for(address: Address) -> str | None:
     if address.is_loopback or urllib.request.proxy_bypass(address.host):
         return None
     proxies = urllib.request.getproxies()
-    proxy = proxies.get(address.scheme) or proxies.get("all")
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+    if not (proxy := proxies.get(address.scheme) or proxies.get("all")):
+        return None
+    if not with_scheme(proxy).startswith(("http://", "https://")):
+        raise BenchError(
+            "The proxy named in the environment is not an HTTP proxy. Name one that is, or add "
+            f"{address.host} to NO_PROXY."
+        )
+    return with_scheme(proxy)
 
 
-def _cause(error: BaseException) -> str:
-    """The system's own words, which lie at the bottom of a chain of wrappers."""
-    if isinstance(error, httpx.ConnectTimeout):
-        return "timed out"
-    while below := error.__cause__ or error.__context__:
-        error = below.exceptions[0] if isinstance(below, BaseExceptionGroup) else below
-        if isinstance(error, ConnectionError) and error.errno:
-            return os.strerror(error.errno)
-        if isinstance(error, OSError) and error.strerror:
-            return error.strerror
-    return str(error) or type(error).__name__
+def _cause(error: OSError) -> str:
+    """The system's own words, which asyncio replaces with the address."""
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)
+    return error.strerror or str(error) or type(error).__name__
