@@ -31,7 +31,13 @@ class ApproachTask(Task):
         "official_final_action_accuracy",
         "decoy_rate",
     )
-    brief = ("pass_rate", "final_action_accuracy")
+    brief = (
+        "pass_rate",
+        "official_pass_rate",
+        "pass_rate_as_published",
+        "final_action_accuracy",
+        "prompt_tokens",
+    )
     shown = ("flow_coverage", "prompt_tokens")
     breakdowns = ("approach", "tier", "difficulty")
     options: ClassVar[Options] = {"scoring": None, "min_coverage": None, "browser": False}
@@ -48,7 +54,7 @@ class ApproachTask(Task):
         return SPLITS
 
     def open(self, where: Where) -> Source:
-        from nevkit.wci.rows import COLUMNS, prompt_rows
+        from nevkit.wci.rows import COLUMNS, prompt_rows, tasks_of
         from nevkit.wci.source import open_suite
 
         suite, protocol = open_suite(where), where.protocol or PROTOCOLS[0]
@@ -56,6 +62,7 @@ class ApproachTask(Task):
             jsontext.digest(suite.fingerprint, self.config, protocol),
             COLUMNS,
             lambda split: prompt_rows(suite, self.config, self.approaches, split, protocol),
+            empty=tuple(s for s in SPLITS if not any(tasks_of(one, s) for one in suite.scenarios)),
         )
 
     def settle(self, references: Sequence[Reference], options: Options) -> Options:

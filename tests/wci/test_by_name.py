@@ -35,7 +35,9 @@ def test_own_scenarios_need_no_second_task_and_an_edit_is_seen(tmp_path):
         "apples"
     )
     write_scenarios(tmp_path, shop("north", target=1))
-    assert load_dataset("wci-bench", split="test", data_dir=folder)["expected"][0].endswith("pears")
+    splits = load_dataset("wci-bench", data_dir=folder)
+    assert list(splits) == ["test", "single_shot"]
+    assert splits["test"]["expected"][0].endswith("pears")
 
 
 def test_archived_replies_get_upstreams_verdicts(reference):

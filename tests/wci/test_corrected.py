@@ -98,10 +98,10 @@ def test_the_official_score_and_the_visible_rate_stand_beside_it(tmp_path):
     folder = write_scenarios(tmp_path, shop("north"), hidden)
     north, south = load_rows(folder, config="dom-outline")
     replies = {north: ".north-apples", south: "p"}
-    result = score("wci", replies, data_dir=folder, per_row=True, **CORRECTED)
+    result = score("wci", replies, data_dir=folder, by="scenario", per_row=True, **CORRECTED)
     assert (result["pass_rate"], result["official_pass_rate"]) == (0.5, 0)
     assert (result["pass_rate_visible"], result["n_visible"]) == (1, 1)
     assert "scoring:corrected-1" in result["signature"]
     assert [(r["passed"], r["official_passed"]) for r in result["rows"]] == [(1, 0), (0, 0)]
-    assert "official_pass_rate" in str(result)
+    assert str(result).count("official_pass_rate") == 2
     json.dumps(result)
