@@ -15,8 +15,10 @@ from packaging.requirements import Requirement
 
 
 def linked(folder, requirements):
-    """Fill `folder` with links to these distributions and to all that they require."""
-    folder.mkdir()
+    """A folder, in `folder`, of links to these distributions and to all that they require."""
+    # Under any other name, dill takes libraries for the user's own code, and `datasets` fails.
+    folder = folder / "site-packages"
+    folder.mkdir(parents=True)
     wanted, seen = list(map(Requirement, requirements)), set()
     while wanted:
         requirement = wanted.pop()
