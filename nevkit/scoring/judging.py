@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import compress
 from typing import Any
 
-from nevkit import __version__, catalog
+from nevkit import __version__, catalog, jsontext
 from nevkit.errors import BenchError, quoted, some, warn
 from nevkit.rows import Reference, Row
 from nevkit.runs import Run, is_absent
@@ -178,7 +178,7 @@ def _figures(
     signed = dict(task.signed(options))
     if run and isinstance(changed := run.meta.get("changed_settings"), dict) and changed:
         figures["changed_settings"] = changed
-        signed["settings"] = "+".join(f"{name}={changed[name]}" for name in sorted(changed))
+        signed["settings"] = "+".join(f"{k}={jsontext.dumps(changed[k])}" for k in sorted(changed))
     return figures, Signature.of(list(compress(references, main)), task.rule, signed)
 
 
