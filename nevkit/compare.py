@@ -18,6 +18,7 @@ from nevkit.task import Standing
 from nevkit.views import Part, Table, Text
 
 PUBLISHED = "published:"
+_ALIKE = "not distinguishable"
 
 
 class Comparison(ShownDict):
@@ -73,7 +74,7 @@ def compare(
         **_values(main),
         "paired": main.won is not None,
         "n_rows": n_rows,
-        "sentence": _sentence(main, figure, n_rows),
+        "sentence": _sentence(main, figure, n_rows, _contrary(first, differences, main)),
         "name_a": names[0],
         "name_b": names[1],
         "figures": {name: _values(difference) for name, difference in differences.items()},
@@ -179,20 +180,29 @@ def _values(difference: Difference) -> dict[str, Any]:
 
 def _verdict(difference: Difference) -> str:
     if difference.p_value >= ALPHA:
-        return "not distinguishable"
+        return _ALIKE
     return "better" if difference.a > difference.b else "worse"
 
 
-def _sentence(difference: Difference, figure: str, n_rows: int) -> str:
+def _contrary(run: Result, differences: Mapping[str, Difference], main: Difference) -> list[str]:
+    """The main rates that tell another story: web4's headline can be won with wrong answers."""
+    return [
+        f"{verdict} in {name}, by {abs(other.a - other.b) * 100:.1f} points"
+        for name in run.task.brief_rates()
+        if (other := differences.get(name))
+        and (verdict := _verdict(other)) not in (_verdict(main), _ALIKE)
+    ]
+
+
+def _sentence(difference: Difference, figure: str, n_rows: int, contrary: Sequence[str]) -> str:
     verdict, gap = _verdict(difference), abs(difference.a - difference.b) * 100
-    if verdict == "not distinguishable":
-        said = f"A and B are not distinguishable in {figure} on {n_rows:,} rows"
+    if verdict == _ALIKE:
+        said = f"A and B are {verdict} in {figure} on {n_rows:,} rows"
     else:
         said = f"A is {verdict} than B in {figure}, by {gap:.1f} points on {n_rows:,} rows"
     if difference.smallest is None:
-        said += "; so few could show no difference at all"
+        said += "; so few rows could show no difference at all"
     else:
-        said += (
-            f"; this many could show a difference of {difference.smallest * 100:.1f} points or more"
-        )
-    return said + ("." if difference.won is not None else " (unpaired, and so approximate).")
+        said += f"; the smallest gap that they could show is {difference.smallest * 100:.1f} points"
+    said += "." if difference.won is not None else " (unpaired, and so approximate)."
+    return f"{said} But A is {', and '.join(contrary)}." if contrary else said

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+_LIBRARIES = ("nevkit", "datasets", "evaluate", "contextlib")
+
 
 class BenchError(ValueError):
     """Bad input. The message names the place, the cause and the mend."""
@@ -19,7 +21,11 @@ class BenchWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(printable(message), BenchWarning, stacklevel=2)
+    """The warning points at the user's own line."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(printable(message), BenchWarning, stacklevel=level)
 
 
 @contextmanager

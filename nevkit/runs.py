@@ -29,6 +29,8 @@ class Run:
     """By row id, where in the file it stands."""
     warnings: Sequence[str] = ()
     """What the reader mended, ignored or found lost."""
+    stored: Mapping[str, Sequence[Any]] | None = None
+    """Of a saved dataset, the columns `reference` and `request`: it needs no other data."""
     upstream: Any = None
     """What a room's reader keeps of an upstream file for its own writer."""
 

@@ -5,14 +5,11 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from nevkit import catalog
 from nevkit.errors import BenchError, BenchWarning, printable, warn
 from nevkit.runs import Run
-from nevkit.scoring.judging import task_for
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import SHAPING, score_all
+from nevkit.scoring.score import score_all
 from nevkit.scoring.sheet import Sheet, is_splits, is_table
-from nevkit.selection import SELECTION_KEYWORDS
 
 _SUFFIXES = (".jsonl", ".json", ".gz", ".csv", ".tsv", ".parquet")
 
@@ -29,8 +26,6 @@ def score_entries(
             results = score_all(benchmark, run, ds, **keywords)
         named = {}
         for result in results:
-            if result is run:
-                _check_scored(benchmark, result, keywords)
             if given is None:
                 stem = result.name
             else:
@@ -42,23 +37,6 @@ def score_entries(
     return entries
 
 
-def _check_scored(benchmark: str, result: Result, keywords: Mapping[str, Any]) -> None:
-    """A result passes through scoring as it is, so no keyword may ask for anything else."""
-    task = task_for(result.references[:1], catalog.full_name(benchmark))
-    for name, value in keywords.items():
-        if value is None or name in (*SELECTION_KEYWORDS, *SHAPING, "model"):
-            continue
-        if name not in task.options:
-            takes = ", ".join(("by", *task.options))
-            raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
-        settled = task.settle(result.references, {**result.options, name: value})
-        if settled[name] != result.options[name]:
-            raise BenchError(
-                f"{result.name} is already scored with another `{name}`. Pass its predictions "
-                f"instead, or score them with that `{name}`."
-            )
-
-
 def _warn_again(caught: Sequence[warnings.WarningMessage], named: Mapping[str, Result]) -> None:
     """Among several runs, a warning has to say which it is about."""
     own = [(name, note) for name, result in named.items() for note in result.figures["warnings"]]
@@ -67,7 +45,7 @@ def _warn_again(caught: Sequence[warnings.WarningMessage], named: Mapping[str, R
         if str(its.message) not in told:
             warnings.warn_explicit(its.message, its.category, its.filename, its.lineno)
     for name, note in own:
-        warn(f"{name}: {note}")
+        warn(note if note.startswith(f"{name}: ") else f"{name}: {note}")
 
 
 def _unused(stem: str, taken: Mapping[str, Result]) -> str:

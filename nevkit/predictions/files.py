@@ -19,6 +19,11 @@ def read_runs(
     path: Path, benchmark: Benchmark, rows: Callable[[str, str], Sequence[Row]]
 ) -> list[Run]:
     """One run, or one per model of an upstream report."""
+    if (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
+        raise BenchError(
+            f"{path} is a dataset's folder. In Python, pass datasets.load_from_disk(path); for "
+            "the command line, save it with to_parquet."
+        )
     name = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
     if _is_parquet(path):
         from nevkit.predictions.tables import parquet_lines

@@ -1,6 +1,6 @@
 """Gathering the lines of a predictions file, or a table's rows, into a run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from nevkit.errors import BenchError, quoted, some
@@ -8,6 +8,7 @@ from nevkit.runs import PREDICTIONS_FORMAT, Run, is_absent, name_in
 
 MAX_REPEATS = 100
 PREDICTION_KEYS = ("prediction", "answers", "response")
+STORED_KEYS = ("reference", "request")
 DETAIL_KEYS = ("error", "latency_ms", "input_tokens", "output_tokens", "finish_reason", "model")
 
 Line = tuple[str, Mapping[str, Any]]
@@ -52,6 +53,7 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
         meta,
         lines=details,
         places={id: next(iter(repeats.values()))[0] for id, repeats in kept.items()},
+        stored=_stored([next(iter(repeats.values()))[1] for repeats in kept.values()]),
     )
 
 
@@ -67,6 +69,19 @@ def troubles(run: Run, ids: Iterable[str]) -> list[str]:
     if cut := [id for id, line in lines if line.get("finish_reason") == "length"]:
         found.append(f"{len(cut):,} replies were cut off by the token limit: {some(cut)}.")
     return found
+
+
+def _stored(lines: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]] | None:
+    """Another tool may have a `reference` column too, and a spreadsheet cuts long cells."""
+    for line in lines:
+        text = line.get("reference")
+        if not (isinstance(text, str) and text.startswith('{"format":') and text.endswith("}")):
+            return None
+    return {
+        key: [line[key] for line in lines]
+        for key in STORED_KEYS
+        if all(key in line for line in lines)
+    }
 
 
 def _has(line: Mapping[str, Any], key: str) -> bool:

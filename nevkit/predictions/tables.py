@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.errors import BenchError, some
-from nevkit.predictions.lines import DETAIL_KEYS, PREDICTION_KEYS, Line
+from nevkit.predictions.lines import DETAIL_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
 from nevkit.sources.text import MAX_LINE, MAX_UNPACKED, read_text, too_large
 
 _COLUMNS = ("id", "meta", "repeat", *PREDICTION_KEYS, *DETAIL_KEYS)
@@ -52,7 +52,8 @@ def parquet_lines(path: Path) -> Iterator[Line]:
 
     try:
         with pq.ParquetFile(path) as file:
-            columns = _wanted(file.schema_arrow.names, str(path))
+            columns = _wanted(names := file.schema_arrow.names, str(path))
+            columns += [name for name in STORED_KEYS if name in names]
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_UNPACKED:
                 raise too_large(f"{path}, unpacked", MAX_UNPACKED)

@@ -1,7 +1,8 @@
 """Objects that print as their view, in a terminal and in a notebook."""
 
 from collections.abc import Sequence
-from typing import Any
+from copy import deepcopy
+from typing import Any, Self
 
 from nevkit.render import text
 from nevkit.views import Part
@@ -39,5 +40,16 @@ class ShownDict(Shown, dict[str, Any]):
     """Reads like a dict of plain values, and prints as a table."""
 
     def __reduce__(self) -> tuple[type[dict[str, Any]], tuple[dict[str, Any]]]:
-        # A stored or copied one is its values; the rest would tie it to this version.
+        # A stored one is its values; the rest would tie it to this version.
         return dict, (dict(self),)
+
+    def __copy__(self) -> Self:
+        copied = dict.__new__(type(self))
+        copied.update(self)
+        vars(copied).update(vars(self))
+        return copied
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        copied = self.__copy__()
+        copied.update(deepcopy(dict(self), memo))
+        return copied

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nevkit import catalog
 from nevkit.errors import BenchError, quoted, some
 from nevkit.predictions.files import read_runs
 from nevkit.predictions.join import answers_other_data, check_ids, locate
@@ -40,7 +41,13 @@ def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any)
     The keywords choose rows (`SELECTION_KEYWORDS`), shape the result, or are the task's options.
     """
     if isinstance(predictions, Result):
+        _check_scored(benchmark, predictions, keywords)
         return [predictions]
+    if isinstance(predictions, Mapping) and {"signature", "n_rows"} <= predictions.keys():
+        raise BenchError(
+            "These are a score's figures, as `compute` gives them or a pickle keeps them, without "
+            "its verdicts. Pass the predictions, or what `score` returned."
+        )
     selection = Selection.of(benchmark, keywords)
     options = {
         k: v for k, v in keywords.items() if k not in (*SELECTION_KEYWORDS, *SHAPING, "model")
@@ -51,6 +58,23 @@ def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any)
     with collector_paused():
         results = _score(selection, predictions, ds, options, keywords, bool(chosen))
     return [finished(result, keywords) for result in results]
+
+
+def _check_scored(benchmark: str, result: Result, keywords: Mapping[str, Any]) -> None:
+    """A result passes through scoring as it is, so no keyword may ask for anything else."""
+    task = task_for(result.references[:1], catalog.full_name(benchmark))
+    for name, value in keywords.items():
+        if value is None or name in (*SELECTION_KEYWORDS, *SHAPING, "model"):
+            continue
+        if name not in task.options:
+            takes = ", ".join(("by", *task.options))
+            raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
+        settled = task.settle(result.references, {**result.options, name: value})
+        if settled[name] != result.options[name]:
+            raise BenchError(
+                f"{result.name} is already scored with another `{name}`. Pass its predictions "
+                f"instead, or score them with that `{name}`."
+            )
 
 
 def finished(result: Result, keywords: Mapping[str, Any]) -> Result:
@@ -102,7 +126,9 @@ def _score(
                 "A list of predictions goes by position, so it needs its dataset: "
                 "score(predictions, ds)."
             )
-        return [score_run(run, selection, options, by) for run in _picked(runs, model)]
+        if runs[0].stored is None or chosen:
+            return [score_run(run, selection, options, by) for run in _picked(runs, model)]
+        sheet = Sheet(runs[0].stored)
     references, columns = sheet.references, by_columns(by, sheet)
     task = task_for(references, selection.benchmark.name)
     if runs is None:
@@ -170,7 +196,8 @@ def _joined(
     if absent := [id for id in ids if id not in run.predictions]:
         warnings.append(
             f"{run.place} has no prediction for {len(absent):,} of {len(ids):,} rows, which count "
-            f"as wrong: {some(absent)}. To score a part, choose it with --sample or --ids."
+            f"as wrong: {some(absent)}. To score a part, choose it with sample= or ids= "
+            "(--sample, --ids)."
         )
     if answers_other_data(run, references):
         warnings.append(f"{run.place} answers another version of the data than this one.")

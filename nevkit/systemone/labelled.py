@@ -74,7 +74,7 @@ def _question(name: str, question: object, place: str) -> dict[str, Any]:
     if not isinstance(question, dict) or not isinstance(question.get("type"), str):
         raise BenchError(
             f"{place}: not an object with a `type`. If Arrow or pandas padded the records with "
-            "nulls, use the original JSON Lines file."
+            "nulls, pass the original list or JSON Lines file: they also reorder the keys."
         )
     type_ = question["type"]
     judged: dict[str, Any] = {"type": type_, "kind": kind_of(name)}

@@ -8,6 +8,7 @@ from nevkit.javascript import add_up, round_half_up
 from nevkit.web4.manifests import Value
 
 _NUMBERS = (float, int)
+_BARE = "it is not an object; web4 needs probabilities, which web4_bench.answers() writes"
 _LARGEST = sys.float_info.max
 
 
@@ -47,7 +48,7 @@ def read_answer(question: Mapping[str, Any], answer: Any) -> Answer:
     """`answer` is a plain JSON value."""
     if type(answer) is not dict:
         # What JavaScript calls false; an empty list is not among it.
-        return MISSING if not answer and answer != [] else invalid("it is not an object")
+        return MISSING if not answer and answer != [] else invalid(_BARE)
     type_ = question["type"]
     if answer.get("type", type_) != type_:
         return invalid(f"its `type` is not {type_!r}")

@@ -174,3 +174,25 @@ def test_a_later_format_asks_for_an_upgrade(ds):
     later = json.loads(ds[0]["reference"]) | {"format": 2}
     with pytest.raises(nev_bench.BenchError, match="Upgrade"):
         compute("nev-bench", [None], [later])
+
+
+@pytest.mark.parametrize("method", ["to_parquet", "to_json", "to_csv"])
+def test_a_saved_dataset_is_scored_on_its_own_references(method, tmp_path, cli):
+    demo = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+    run = nev_bench.predict(demo.select(range(20)), "lexical")
+    getattr(run, method)(tmp_path / "run")
+    assert nev_bench.score(tmp_path / "run") == nev_bench.score(run)
+    assert nev_bench.score(tmp_path / "run", data_dir=nev_bench.DEMO)["n_unanswered"] == 12
+    assert cli("report", "nev", tmp_path / "run", "--out", tmp_path / "report.html")[0] == 0
+
+
+def test_a_datasets_folder_is_explained(ds, tmp_path):
+    ds.save_to_disk(tmp_path / "run")
+    with pytest.raises(nev_bench.BenchError, match="load_from_disk"):
+        nev_bench.score(tmp_path / "run")
+
+
+def test_a_warning_points_at_the_users_line(ds):
+    with pytest.warns(nev_bench.BenchWarning) as caught:
+        evaluate.load("nev-bench").compute(predictions=[1], references=ds["reference"][:1])
+    assert {warning.filename for warning in caught} == {__file__}

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -54,6 +56,26 @@ def test_the_smallest_difference_is_one_that_would_show():
     assert (same["verdict"], same["smallest_difference"]) == ("not distinguishable", 6 / 200)
     assert compare("nev", run(range(105)), run(range(100)))["verdict"] == "not distinguishable"
     assert compare("nev", run(range(106)), run(range(100)))["verdict"] == "better"
+
+
+def test_the_sentence_names_a_main_rate_that_tells_another_story():
+    def scored(prediction):
+        return score("nev", dict(enumerate(map(prediction, range(200)))), records=RECORDS)
+
+    a = scored(lambda n: {"operation": "CLICK" if n < 100 else "FILL", "click_target": 2})
+    b = scored(lambda n: {"operation": "CLICK", "click_target": 1})
+    sentence = compare("nev", a, b)["sentence"]
+    assert sentence.startswith("A is better than B in steps_fully_right")
+    assert sentence.endswith("But A is worse in accuracy_operation, by 50.0 points.")
+
+
+def test_a_copied_score_is_a_score_and_a_pickled_one_says_what_it_lacks():
+    result = run(range(9))
+    assert compare("nev", copy.deepcopy(result), copy.copy(result))["difference"] == 0
+    with pytest.raises(BenchError, match="a score's figures"):
+        compare("nev", pickle.loads(pickle.dumps(result)), result)
+    with pytest.raises(BenchError, match="no scoring option `scoring`"):
+        compare("nev", result, result, scoring="corrected")
 
 
 def test_partly_different_rows_are_compared_on_the_common_ones():
