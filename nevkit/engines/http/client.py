@@ -190,9 +190,11 @@ class Client:
 
     def _down(self, cause: str) -> UnreachableError:
         server = "a chat server" if self.wire == "chat" else "kev.serve, for Nev or Kev"
+        mend = f"Start the server there ({server})"
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            mend = "If you trust its certificate, name that file in SSL_CERT_FILE"
         return UnreachableError(
-            f"Cannot reach {self.address} ({cause}). Start the server there ({server}), "
-            "or give another address as the engine."
+            f"Cannot reach {self.address} ({cause}). {mend}, or give another address as the engine."
         )
 
     def _stop(self, status: int, detail: str) -> BenchError:
