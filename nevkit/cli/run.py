@@ -51,7 +51,9 @@ def run(args: Namespace) -> int:
     if args.out is None and not args.dry_run:
         raise BenchError("Say where to save the answers: --out FILE.jsonl.")
     selection = StreamedSelection.of(args.benchmark, arguments.data_keywords(args))
-    engine = choose_engine(args.engine, selection.task, _choices(args))
+    # A dry run sends nothing, so it needs no key to stand for upstream's default.
+    keyless = args.dry_run and args.engine is None and selection.task.wire == "chat"
+    engine = choose_engine("openrouter" if keyless else args.engine, selection.task, _choices(args))
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
     if args.ids is not None:
         # The list is read once: it may be a pipe, or change while the run goes on.

@@ -65,6 +65,8 @@ class Identity:
     """Where it ran: an address, a function. The same model may turn up elsewhere."""
     doubt: str | None = None
     """Why all of this being equal would not prove that the model is."""
+    code: str | None = None
+    """A digest of a function's code."""
 
 
 Replies = Generator[tuple[Job, Reply], None, None]

@@ -51,11 +51,11 @@ class FunctionEngine(Engine):
         self.pace = Pace(choices.rate_limit)
 
     def identify(self) -> Identity:
-        if self.choices.model is not None:
-            return Identity("function", self.choices.model, self.choices.model)
         name, code = _described(self.function)
+        if self.choices.model is not None:
+            return Identity("function", self.choices.model, self.choices.model, code=code)
         doubt = "a function does not say which weights it uses"
-        return Identity("function", name, origin=f"{name} (code {code})", doubt=doubt)
+        return Identity("function", name, origin=f"{name} (code {code})", doubt=doubt, code=code)
 
     def replies(self, jobs: Iterable[Job]) -> Replies:
         waiting = batches(jobs, self.choices.batch_size or 1)

@@ -81,6 +81,11 @@ def predict(
 
 
 def _splits(ds: Any) -> Mapping[str, Any]:
+    if isinstance(ds, list) and ds and isinstance(ds[0], Mapping) and "questions" in ds[0]:
+        raise BenchError(
+            "predict needs a Dataset, not a list of records. Make one of them with "
+            'nev_bench.load(records=…, split="test").'
+        )
     parts = ds if isinstance(ds, Mapping) else {"": ds}
     if not all(isinstance(part, datasets.Dataset) for part in parts.values()):
         raise BenchError(

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -66,7 +66,8 @@ def run_plan(
             meta = _resumed(journal.place, saved.meta, meta, saving)
             if journal.torn or meta != saved.meta:
                 journal.settle(meta)
-        stack.callback(lambda: say(_account(tally, journal)))
+        doubted = bool(meta["identity"]["doubt"])
+        stack.enter_context(_accounting(tally, journal, doubted))
         progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
         for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
             meta = _with_served_model(meta, reply.model)
@@ -133,7 +134,14 @@ def _resumed(
     if trusted and new["doubt"] and not saving.resume:
         warn(
             f"Reusing the answers in {place}, which a function of this name and code gave. If its "
-            "weights have changed since, pass overwrite=True. Name them with model= to be safe."
+            "weights have changed since, pass overwrite=True, or give each version its own "
+            "model= name."
+        )
+    if old.get("code") != new["code"] and not saving.resume:
+        warn(
+            f"Reusing the answers in {place}, which other code gave under the name "
+            f"{quoted(new['asked_for'])}. If it answers differently, start afresh with "
+            "--overwrite (overwrite=True)."
         )
     # A server that has fallen silent about its checkpoint must not erase what is known of it.
     identity = new if new["checkpoint"] or not old.get("checkpoint") else old
@@ -194,7 +202,19 @@ def _progress(total: int, done: int) -> Any:
     )
 
 
-def _account(tally: Tally, journal: Journal | None) -> str:
-    unanswered = f" ({tally.faults.total():,} refused or failed)" if tally.faults else ""
-    saved = f" Saved in {journal.place}." if journal and tally.reused + tally.asked else ""
-    return f"{tally.reused:,} answers reused, {tally.asked:,} asked for{unanswered}.{saved}"
+@contextmanager
+def _accounting(tally: Tally, journal: Journal | None, doubted: bool) -> Iterator[None]:
+    """However the run ends, say what it did."""
+    advice = ""
+    try:
+        yield
+    except KeyboardInterrupt:
+        advice = f" To go on, run it again{' with --resume (resume=True)' if doubted else ''}."
+        raise
+    finally:
+        unanswered = f" ({tally.faults.total():,} refused or failed)" if tally.faults else ""
+        if journal:
+            saved = f" Saved in {journal.place}.{advice}" if tally.reused + tally.asked else ""
+            say(f"{tally.reused:,} answers reused, {tally.asked:,} asked for{unanswered}.{saved}")
+        else:
+            say(f"{tally.asked:,} answers asked for{unanswered}.")

@@ -18,6 +18,7 @@ from tests.support.model_server import ModelServer
 from tests.support.running import ask, hurry, number_of
 
 KEY = "sk-made/up-0123456789"
+SHAPE = '{"answers": {question name: answer, …}}'
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +73,14 @@ def test_requests_overlap_on_kept_connections():
     assert (outcome.meta["model"], outcome.meta["served_model"]) == ("runs/first", "made-up")
 
 
+def test_a_server_that_names_no_model_is_called_by_its_address():
+    with ModelServer() as server:
+        server.checkpoint = None
+        assert ask(step_rows(1), server.url)[1].meta["model"] == server.url
+        assert ask(step_rows(1), server.url, model="mine")[1].meta["model"] == "mine"
+    assert server.bodies[0]["model"] == "jev-latest"
+
+
 def test_a_label_added_to_a_request_is_not_sent():
     (row,) = step_rows(1)
     row.request.update(record(0))
@@ -102,7 +111,7 @@ def test_a_passing_fault_is_retried(fault):
         ((422, {"detail": [{"msg": "too long"}]}), "refused (HTTP 422): too long", 1),
         ((500, {"error": {"message": "no memory"}}), "failed (HTTP 500): no memory", 8),
         ((200, b"\xff\xfe"), "failed (the reply is not JSON)", 4),
-        ((200, [1]), "failed (the reply has no answers)", 4),
+        ((200, [1]), f"failed (the reply has no answers): expected {SHAPE}", 4),
         ("cut_short", "failed (the reply was cut short)", 8),
         ("endless", "failed (a reply over 16 MiB)", 1),
         (

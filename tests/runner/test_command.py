@@ -17,7 +17,7 @@ from nevkit.runner.tally import Tally
 from nevkit.selection import Selection
 from tests.support.made_up_rows import read_lines, step_rows, write_records
 from tests.support.model_server import ModelServer
-from tests.support.running import number_of, scored
+from tests.support.running import hurry, number_of, scored
 
 
 @pytest.fixture(autouse=True)
@@ -100,6 +100,15 @@ def test_the_closing_table(cli, tmp_path):
     assert "0 answers reused, 9 asked for (2 refused or failed)" in said
 
 
+def test_the_closing_table_says_why_rows_failed(cli, monkeypatch):
+    hurry(monkeypatch)
+    with ModelServer(fault=lambda body: (200, {"done": {"noul": 1}})) as server:
+        given = ["--demo", "--sample", 2, "--engine", server.url, "--out", "a.jsonl"]
+        status, printed, _ = cli("run", "nev", *given)
+    assert status == 1
+    assert 'has no answers) 2, such as: expected {"answers"' in " ".join(printed.split())
+
+
 def test_latency_percentiles_are_numpys():
     tally, values = Tally(), np.random.default_rng(0).exponential(100, 37).tolist()
     for value in values:
@@ -142,6 +151,11 @@ def test_a_dry_run_sends_and_writes_nothing(cli, tmp_path):
     characters = 2 * sum(len(json.dumps(row.request, separators=(",", ":"))) for row in rows)
     assert figures["estimated_input_tokens"] == pytest.approx(characters / 4, rel=0.05)
     assert json.loads(printed[printed.index("\n{") :]) == {"model": "jev-latest", **rows[0].request}
+
+
+def test_a_dry_run_of_chat_prompts_needs_no_engine(cli):
+    figures = scored(cli, "run", "wci", "--demo", "--dry-run")
+    assert figures["max_output_tokens"] == 800 * len(demo_rows("wci"))
 
 
 def test_a_dry_run_does_not_print_private_content():

@@ -83,7 +83,10 @@ def test_ctrl_c_ends_at_once_and_says_what_is_saved(records, tmp_path):
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=30)
     assert (process.returncode, sorted(saved(out))) == (130, list(range(10)))
-    assert said == f"0 answers reused, 10 asked for. Saved in {out}.\ninterrupted\n"
+    assert (
+        said
+        == f"0 answers reused, 10 asked for. Saved in {out}. To go on, run it again.\ninterrupted\n"
+    )
 
 
 def test_a_full_disk_loses_no_saved_answer(records, tmp_path, cli):

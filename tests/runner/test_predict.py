@@ -53,10 +53,11 @@ def test_a_plain_function_gets_requests_alone_on_the_calling_thread(ds):
     assert nev_bench.score(predicted)["accuracy"] == 1
 
 
-def test_nothing_is_reused_without_out(ds):
+def test_nothing_is_reused_without_out(ds, capsys):
     engine = Counting()
     again = nev_bench.predict(nev_bench.predict(ds, engine), engine)
     assert len(engine.asked) == 24
+    assert capsys.readouterr().err.count("12 answers asked for.") == 2
     assert json.loads(nev_bench.predict(again, lambda request: {})[0]["prediction"]) == {}
 
 
@@ -77,7 +78,8 @@ def test_another_function_needs_the_users_word_or_the_same_name(ds, tmp_path):
         nev_bench.predict(ds, lambda request: {"done": False}, out=out)
     nev_bench.predict(ds, engine := Counting(), out=out, resume=True)
     nev_bench.predict(ds, oracle, out=out, model="step-100", overwrite=True)
-    nev_bench.predict(ds, engine, out=out, model="step-100")
+    with pytest.warns(BenchWarning, match="other code gave under the name 'step-100'"):
+        nev_bench.predict(ds, engine, out=out, model="step-100")
     assert not engine.asked
     with pytest.raises(BenchError, match="another model's answers"):
         nev_bench.predict(ds, oracle, out=out, model="step-200", resume=True)
@@ -158,6 +160,11 @@ def test_anything_but_a_dataset_is_refused(ds):
     ):
         with pytest.raises(BenchError, match=r"needs a Dataset|no column `request`|no rows"):
             nev_bench.predict(wrong, "first")
+
+
+def test_a_list_of_records_is_pointed_to_load():
+    with pytest.raises(BenchError, match=r"load\(records="):
+        nev_bench.predict([record(0)], "first")
 
 
 def test_none_is_unanswered_in_a_column_of_text(ds):

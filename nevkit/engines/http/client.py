@@ -158,7 +158,7 @@ class Client:
         try:
             return (replies.chat_reply if self.wire == "chat" else replies.systemone_reply)(body)
         except replies.UnusableError as error:
-            raise FaultError("garbage", f"failed ({error})") from None
+            raise FaultError("garbage", str(error)) from None
 
     def _trouble(self, exchange: Exchange, status: int, detail: str) -> FaultError:
         self.upsets += status in (502, 503, 504)

@@ -77,9 +77,11 @@ class EndpointEngine(Engine):
             else bool(self.remote) and "release_date" in checkpoint
         )
         run = checkpoint.get("run")
+        # A name that only we chose says nothing of whose model this is.
+        listed = self.model if self.model in listing.models else self.address.origin
         return Identity(
             self.wire,
-            self.choices.model or (run if isinstance(run, str) else self.model),
+            self.choices.model or (run if isinstance(run, str) else listed),
             self.model,
             checkpoint,
             str(self.address),

@@ -14,12 +14,15 @@ MAX_DETAIL = 200
 
 
 class UnusableError(Exception):
-    """A reply that holds no answer."""
+    """A reply that holds no answer. Its text is the row's error."""
+
+    def __init__(self, missing: str, shape: str) -> None:
+        super().__init__(f"failed (the reply has no {missing}): expected {shape}")
 
 
 def systemone_reply(body: Mapping[str, Any]) -> Reply:
     if not isinstance(body.get("answers"), dict) or not body["answers"]:
-        raise UnusableError("the reply has no answers")
+        raise UnusableError("answers", '{"answers": {question name: answer, …}}')
     usage = _object(body.get("usage"))
     return Reply(
         body["answers"],
@@ -41,7 +44,7 @@ def chat_reply(body: Mapping[str, Any]) -> Reply:
     if content is None and finish in ("length", "stop", "content_filter"):
         content = ""
     if not isinstance(content, str) or finish == "error":
-        raise UnusableError("the reply has no message")
+        raise UnusableError("message", '{"choices": [{"message": {"content": …}}]}')
     usage = _object(body.get("usage"))
     return Reply(
         content,
