@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from nevkit.errors import BenchError
 from nevkit.rows import Row
 
 DEFAULT_CONCURRENCY = 8
 DEFAULT_TIMEOUT = 120.0
+
+
+class MixedError(BenchError):
+    """The model changed at an unknown moment, so the answers given may be of two."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,11 @@ def take_stock(
             f"{journal.place} has format {quoted(meta['format'])}, and this version writes "
             f"format {PREDICTIONS_FORMAT}. Upgrade nev-bench, or choose another file."
         )
+    if meta.get("mixed"):
+        raise BenchError(
+            f"{journal.place} may hold two models' answers: the model changed during its run. "
+            f"{AFRESH}"
+        )
     for name in ("benchmark", "config", "protocol"):
         if meta.get(name) != plan.meta[name]:
             raise BenchError(
@@ -78,6 +83,8 @@ def check_same_model(
         ("model", old.get("asked_for"), new["asked_for"]),
         ("settings", saved.get("settings"), now["settings"]),
     ]
+    if now["engine"] == "function":
+        compared.append(("function", saved.get("model"), now["model"]))
     if old.get("checkpoint") and new["checkpoint"]:
         compared.insert(1, ("checkpoint", old["checkpoint"], new["checkpoint"]))
     for what, before, after in compared:

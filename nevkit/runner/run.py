@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from nevkit import __version__, jsontext
-from nevkit.engines.base import Engine, Job, Reply
+from nevkit.engines.base import Engine, Job, MixedError, Reply
 from nevkit.errors import BenchError, quoted, say, warn
 from nevkit.runner.journal import Journal
 from nevkit.runner.plan import Plan
@@ -69,16 +69,21 @@ def run_plan(
         doubted = bool(meta["identity"]["doubt"])
         stack.enter_context(_accounting(tally, journal, doubted))
         progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
-        for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
-            meta = _with_served_model(meta, reply.model)
-            line = _line(job, reply, plan)
+        try:
+            for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
+                meta = _with_served_model(meta, reply.model)
+                line = _line(job, reply, plan)
+                if journal:
+                    journal.append(meta, line)
+                tally.asked += 1
+                count(line)
+                progress.update()
+                if reply.error:
+                    progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
+        except MixedError as error:
             if journal:
-                journal.append(meta, line)
-            tally.asked += 1
-            count(line)
-            progress.update()
-            if reply.error:
-                progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
+                journal.settle({**meta, "mixed": str(error)})
+            raise
     _warn_of_server(tally, meta["settings"])
     return Outcome(meta, tally)
 

@@ -76,7 +76,10 @@ def test_another_function_needs_the_users_word_or_the_same_name(ds, tmp_path):
     nev_bench.predict(ds, lambda request: {"done": True}, out=out)
     with pytest.raises(BenchError, match="resume=True"):
         nev_bench.predict(ds, lambda request: {"done": False}, out=out)
-    nev_bench.predict(ds, engine := Counting(), out=out, resume=True)
+    kept = nev_bench.predict(ds, lambda request: {"done": False}, out=out, resume=True)
+    assert json.loads(kept[0]["prediction"]) == {"done": True}
+    with pytest.raises(BenchError, match="its function was '<lambda>' and is now 'Counting'"):
+        nev_bench.predict(ds, engine := Counting(), out=out, resume=True)
     nev_bench.predict(ds, oracle, out=out, model="step-100", overwrite=True)
     with pytest.warns(BenchWarning, match="other code gave under the name 'step-100'"):
         nev_bench.predict(ds, engine, out=out, model="step-100")

@@ -114,6 +114,27 @@ def test_another_checkpoint_behind_the_address_is_refused(server, out, resume):
     assert not server.bodies
 
 
+def test_a_file_that_may_be_of_two_checkpoints_is_marked_and_never_resumed(server, out):
+    server.fault = lambda body: setattr(server, "checkpoint", "runs/second")
+    with pytest.raises(BenchError, match="may be of both"):
+        ask(step_rows(3), server.url, out)
+    meta, lines = read_lines(out)
+    assert ("runs/second" in meta["mixed"], len(lines)) == (True, 3)
+    server.checkpoint, server.fault = "runs/first", lambda body: None
+    refused("two models' answers", out, step_rows(6), server.url, resume=True)
+    assert asked_again(server, out, overwrite=True) == [0, 1, 2, 3, 4, 5]
+    assert "mixed" not in read_lines(out)[0]
+
+
+def test_a_list_that_only_describes_and_dates_its_model_identifies_it(server, out):
+    entry = {"name": "m", "description": "checkpoint A", "release_date": "2026-01-01"}
+    server.listing = lambda: {"models": [entry]}
+    ask(step_rows(3), server.url, out)
+    assert asked_again(server, out) == [3, 4, 5]
+    entry["description"] = "checkpoint B"
+    refused("checkpoint A.*checkpoint B", out, step_rows(6), server.url, resume=True)
+
+
 def test_another_name_engine_or_setting_is_refused(server, out):
     ask(step_rows(3), server.url, out, model="a")
     refused("its model was 'a' and is now 'b'", out, step_rows(3), server.url, model="b")

@@ -12,6 +12,7 @@ from nevkit.engines.base import (
     Engine,
     Identity,
     Job,
+    MixedError,
     Replies,
     Reply,
 )
@@ -70,11 +71,9 @@ class EndpointEngine(Engine):
         self.model = self.choices.model or self._default_model(listing)
         self._checkpoint = checkpoint = listing.checkpoint(self.model)
         self._checked_upsets = self.client.upsets
-        # A chat server routes by name, and a hosted service dates its releases.
+        # A chat server routes by name, and a System One service dates its releases.
         known = names_weights(checkpoint) or (
-            bool(checkpoint)
-            if self.wire == "chat"
-            else bool(self.remote) and "release_date" in checkpoint
+            bool(checkpoint) if self.wire == "chat" else "release_date" in checkpoint
         )
         run = checkpoint.get("run")
         # A name that only we chose says nothing of whose model this is.
@@ -112,10 +111,9 @@ class EndpointEngine(Engine):
             upsets = self.client.upsets
             now = (await self.client.listing(self._listed_at)).checkpoint(str(self.model))
             if now != self._checkpoint:
-                raise self._changed(
-                    now,
-                    "Bring the first one back to go on, or start afresh with --overwrite "
-                    "(overwrite=True).",
+                raise BenchError(
+                    f"{self._change_to(now)} Bring the first one back to go on, or start afresh "
+                    "with --overwrite (overwrite=True)."
                 )
             self._checked_upsets = upsets
 
@@ -128,15 +126,15 @@ class EndpointEngine(Engine):
         except (FaultError, BenchError):
             return
         if now and now != self._checkpoint:
-            raise self._changed(
-                now,
-                "The answers may be of both. Start afresh with --overwrite (overwrite=True).",
+            raise MixedError(
+                f"{self._change_to(now)} The answers may be of both. Start afresh with "
+                "--overwrite (overwrite=True)."
             )
 
-    def _changed(self, now: Mapping[str, Any], mend: str) -> BenchError:
-        return BenchError(
+    def _change_to(self, now: Mapping[str, Any]) -> str:
+        return (
             f"The model behind {self.address} changed during the run, from "
-            f"{quoted(self._checkpoint, 200)} to {quoted(now, 200)}. {mend}"
+            f"{quoted(self._checkpoint, 200)} to {quoted(now, 200)}."
         )
 
     def _default_model(self, listing: Listing) -> str:

@@ -8,7 +8,7 @@ from nevkit import jsontext
 
 # Only these are compared: listings also hold clocks, prices and cache counters.
 _WEIGHTS = ("run", "checkpoint", "revision", "digest", "root", "canonical_slug")
-_RELEASE = ("base", "temperature", "version", "release_date")
+_RELEASE = ("base", "temperature", "version", "release_date", "description")
 _LLAMA_CPP = ("n_params", "size")
 
 
@@ -25,6 +25,9 @@ class Listing:
             if isinstance(entry, dict):
                 # What is said beside the list holds for each of its models.
                 name, facts = entry.get("id") or entry.get("name"), _facts(body) | _facts(entry)
+                # Prose may be reworded, so it counts only where nothing names the weights.
+                if names_weights(facts):
+                    facts.pop("description", None)
                 if isinstance(name, str) or facts:
                     models[name[:200] if isinstance(name, str) else ""] = facts
         return cls(models)
