@@ -14,7 +14,9 @@ from nevkit.task import Benchmark, Task, Where
 ROOMS = {"nev-bench": "nev", "web4-bench": "web4", "wci-bench": "wci"}
 RECORDS = "nev-bench"
 """The benchmark whose default config reads labelled records."""
-DATASET_KEYWORDS = tuple(field.name for field in fields(Where) if field.name != "demo")
+DATASET_KEYWORDS = tuple(
+    field.name for field in fields(Where) if field.name not in ("demo", "unlabelled")
+)
 
 
 def full_name(name: str) -> str:

@@ -1,20 +1,22 @@
 """Is one run better than another, or than a published row?"""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nevkit import catalog
-from nevkit.errors import BenchError, quoted, some, warn
+from nevkit.errors import BenchError, BenchWarning, quoted, some, warn
 from nevkit.published import is_part, mismatches, standing_interval
 from nevkit.render.numbers import percent
 from nevkit.render.shown import ShownDict
 from nevkit.rows import Reference
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import score
+from nevkit.scoring.score import NO_PREDICTION, score
 from nevkit.scoring.tables import title
 from nevkit.statistics.differences import Difference, paired, unpaired
 from nevkit.statistics.intervals import ALPHA
 from nevkit.task import Standing
+from nevkit.verdicts import Verdict
 from nevkit.views import Part, Table, Text
 
 PUBLISHED = "published:"
@@ -49,14 +51,17 @@ class Comparison(ShownDict):
 def compare(
     benchmark: str, a: Any, b: Any, ds: Any = None, *, figure: str | None = None, **keywords: Any
 ) -> Comparison:
-    first = score(benchmark, a, ds, **keywords)
     notes: list[str] = []
     if isinstance(b, str) and b.startswith(PUBLISHED):
+        first = score(benchmark, a, ds, **keywords)
         standing = _standing(first, b.removeprefix(PUBLISHED))
         differences = _against_published(first, standing, notes)
         names, n_rows = (first.name, f"{standing.name} (published)"), first.figures["n_rows"]
     else:
-        second = score(benchmark, b, ds, **keywords)
+        with warnings.catch_warnings():
+            # Here such rows do not count as wrong: they are not common.
+            warnings.filterwarnings("ignore", f".* {NO_PREDICTION} ", BenchWarning)
+            first, second = (score(benchmark, run, ds, **keywords) for run in (a, b))
         differences, n_rows = _against_run(first, second, notes)
         names = (first.name, second.name)
     if not differences:
@@ -85,7 +90,7 @@ def compare(
 
 
 def _against_run(a: Result, b: Result, notes: list[str]) -> tuple[dict[str, Difference], int]:
-    ours, theirs = ({v.id: v for v in result.leading_verdicts()} for result in (a, b))
+    ours, theirs = _asked(a), _asked(b)
     common = [id for id in ours if id in theirs]
     _check_alike(a, b, common)
     if len(common) < max(len(ours), len(theirs)):
@@ -96,6 +101,12 @@ def _against_run(a: Result, b: Result, notes: list[str]) -> tuple[dict[str, Diff
     pairs = [(ours[id], theirs[id]) for id in common]
     found = {name: paired(pairs, name) for name in a.task.headline}
     return {name: difference for name, difference in found.items() if difference}, len(common)
+
+
+def _asked(result: Result) -> dict[str, Verdict]:
+    """A row with no line was not asked. One that is null or failed was, and is wrong."""
+    lines = result.run.predictions if result.run else {}
+    return {v.id: v for v in result.leading_verdicts() if not lines or v.id in lines}
 
 
 def _check_alike(a: Result, b: Result, common: Sequence[str]) -> None:
@@ -161,6 +172,13 @@ def _against_published(run: Result, standing: Standing, notes: list[str]) -> dic
         if around and run.figures.get(f"{name}_ci"):
             ours = run.figures[name], run.figures[f"{name}_ci"]
             found[name] = unpaired(*ours, standing.figures[name], around)
+    if run.task.brief_rates()[0] in found:
+        lacking = [n for n in run.task.brief_rates() if n in run.task.headline and n not in found]
+        notes += [
+            f"A's {name} is {percent(run.figures[name])}; B's is not published."
+            for name in lacking
+            if run.figures.get(name) is not None
+        ]
     return found
 
 

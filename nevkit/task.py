@@ -33,6 +33,8 @@ class Where:
     token: str | bool | None = field(default=None, repr=False)
     demo: bool = False
     """Set by `nevkit.catalog.where` when `data_dir` is the benchmark's demo folder."""
+    unlabelled: bool = False
+    """Set by commands that can use records without labels."""
 
 
 @dataclass(frozen=True)

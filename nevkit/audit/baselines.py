@@ -10,6 +10,7 @@ from nevkit.errors import hushed
 from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.numbers import interval, percent
 from nevkit.rows import Row
+from nevkit.runs import Run
 from nevkit.scoring.judging import score_pairs
 from nevkit.scoring.result import Result
 from nevkit.scoring.summary import leading
@@ -25,7 +26,8 @@ def baseline_findings(task: Task, rows: Sequence[Row], options: Options) -> Iter
     for name, baseline in task.baselines().items():
         # A score's warnings are addressed to whoever made the predictions.
         with hushed():
-            result = score_pairs(task, references, list(map(baseline, rows)), options)
+            run = Run(name, name, {}, {"engine": name})
+            result = score_pairs(task, references, list(map(baseline, rows)), options, run=run)
         rates = [rate for rate in task.headline if result.get(rate) is not None]
         if rates:
             yield _finding(name, result, rates, briefed=baseline.briefing is not None)

@@ -43,7 +43,7 @@ def overlap_findings(selection: Selection, rows: Sequence[Row]) -> Iterator[Find
     yield _within(audited)
     others = {
         split: [Trace.of(task, row) for row in selection.source().rows(split)]
-        for split in task.splits(selection.where)
+        for split in selection.filled_splits()
         if split not in audited
     }
     splits = {**audited, **others}

@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
     keyless = args.dry_run and args.engine is None and selection.task.wire == "chat"
     engine = choose_engine("openrouter" if keyless else args.engine, selection.task, _choices(args))
     # Scoring names the splits, and would open the data a second time if these were not.
-    selection = replace(selection, split=selection.splits)
+    selection = replace(selection, split=selection.splits, unlabelled=True)
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
     if args.ids is not None:
         # The list is read once: it may be a pipe, or change while the run goes on.

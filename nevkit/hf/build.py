@@ -112,6 +112,8 @@ def _write(room: Benchmark, sources: Sequence[tuple[Task, Where]], draft: Path) 
         for split in task.splits(where):
             place = where.records if isinstance(where.records, str) else task.config
             # `datasets` cannot load a split without rows.
+            if split in source.empty:
+                continue
             if shard := _write_split(task.config, split, source, place, draft):
                 shards.append(shard)
     if not shards:

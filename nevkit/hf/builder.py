@@ -1,7 +1,7 @@
 """The `DatasetBuilder` behind every benchmark: a task's rows, as Arrow."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import datasets
@@ -70,6 +70,11 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def as_streaming_dataset(self, *args: Any, **keywords: Any) -> Any:
         self._opened()
         return super().as_streaming_dataset(*args, **keywords)
+
+    def check_has_rows(self, splits: Iterable[str]) -> None:
+        for split in splits:
+            if split in self._opened().empty:
+                raise BenchError(f"This data has no rows in the split {split!r}. Choose another.")
 
     def __getstate__(self) -> dict[str, Any]:
         # A worker process opens the source for itself.

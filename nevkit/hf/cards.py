@@ -138,7 +138,10 @@ def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, A
             {
                 "config_name": config,
                 "features": [{"name": n, "dtype": v.dtype} for n, v in features[config].items()],
-                "splits": [{"name": shard.split, "num_examples": shard.rows} for shard in own],
+                "splits": [
+                    {"name": shard.split, "num_bytes": shard.bytes, "num_examples": shard.rows}
+                    for shard in own
+                ],
                 "download_size": sum(shard.bytes for shard in own),
             }
         )

@@ -8,7 +8,9 @@ import datasets
 from nevkit import catalog
 from nevkit.errors import BenchError
 from nevkit.hf.names import builder_module
-from nevkit.selection import Ids, choose
+from nevkit.rows import read_reference
+from nevkit.selection import Ids, choose, list_places
+from nevkit.task import Task
 
 _PREPARING = ("download_mode", "num_proc", "verification_mode", "download_config")
 
@@ -33,6 +35,7 @@ def load(
         task.check_split(where, name)
 
     builder = datasets.load.import_main_class(builder_module(benchmark))(task.config, **keywords)
+    builder.check_has_rows(named)
     if streaming:
         if sample is not None or ids is not None:
             raise BenchError("A stream cannot be sampled by id. Leave out streaming=True.")
@@ -42,18 +45,26 @@ def load(
     if sample is None and ids is None:
         return ds
     if split is not None:
-        return ds.select(choose(ds["id"][:], task.listed, sample, ids))
-    return _from_each_split(ds, task.listed, sample, ids)
+        return ds.select(_choose(ds, task, sample, ids))
+    return _from_each_split(ds, task, sample, ids)
 
 
-def _from_each_split(ds: Any, listed: bool, sample: int | None, ids: Ids | None) -> Any:
+def _choose(ds: Any, task: Task, sample: int | None, ids: Ids | None) -> list[int]:
+    places = list_places(task, map(read_reference, ds["reference"]))
+    return choose(ds["id"][:], places, sample, ids)
+
+
+def _from_each_split(ds: Any, task: Task, sample: int | None, ids: Ids | None) -> Any:
     """A sample is of each split; ids may be of any, and a split with none of them is dropped."""
     own = {name: part["id"][:] for name, part in ds.items()}
     everything = [id for found in own.values() for id in found]
-    wanted = None if ids is None else [everything[n] for n in choose(everything, listed, None, ids)]
+    wanted = None
+    if ids is not None:
+        places = range(len(everything)) if task.listed else None
+        wanted = [everything[n] for n in choose(everything, places, None, ids)]
     parts = {}
     for name, found in own.items():
         here = wanted and list(filter(set(found).__contains__, wanted))
         if here != []:
-            parts[name] = ds[name].select(choose(found, listed, sample, here))
+            parts[name] = ds[name].select(_choose(ds[name], task, sample, here))
     return datasets.DatasetDict(parts)

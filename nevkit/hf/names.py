@@ -5,6 +5,7 @@ reaches the original function untouched.
 """
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -33,6 +34,8 @@ def metric_module(name: str) -> str:
 
 
 def _dataset(path: object, revision: object = None, *_: Any, **__: Any) -> Any:
+    if isinstance(path, str) and not os.path.isdir(path):
+        path = path.replace("_", "-")
     if not isinstance(path, str) or path not in catalog.ROOMS:
         return None
     keywords = {"dataset_name": path} | ({} if revision is None else {"revision": str(revision)})

@@ -39,13 +39,16 @@ class HeldoutTask(StepTask):
         columns = columns_of(*surveys.values())
 
         def rows(split: str) -> Iterator[Row]:
+            if split not in files:
+                raise BenchError(f"The data has no heldout/{split}.jsonl. Download that file too.")
             source, count = surveys[split].source, len(ids[split])
             origin = Origin(self.benchmark, self.config, split, source, data[split], count)
             for record, id in zip(files[split][0](), ids[split], strict=True):
                 yield record_row(record, origin, id, columns)
 
         digests = {split: survey.digests for split, survey in surveys.items()}
-        return Source(jsontext.digest(jsontext.dumps([data, digests])), columns, rows)
+        absent = tuple(split for split in self.splits(where) if split not in files)
+        return Source(jsontext.digest(jsontext.dumps([data, digests])), columns, rows, absent)
 
     def published(self) -> Sequence[Standing]:
         return [
@@ -65,20 +68,25 @@ def _files(where: Where) -> dict[str, tuple[Records, str]]:
     """Each split's records, and what messages call them."""
     if where.records is None:
         folder = open_nev(where)
-        names = {split: f"heldout/{split}.jsonl" for split in upstream()["heldout"]}
-        return {
-            split: (partial(_read, folder.read(name), folder.place(name)), folder.place(name))
-            for split, name in names.items()
-        }
+        files: dict[str, tuple[Records, str]] = {}
+        for split in upstream()["heldout"]:
+            place = folder.place(name := f"heldout/{split}.jsonl")
+            # Users who only want a score often fetch the test file alone.
+            if (
+                data := (folder.read if split == "test" else folder.read_if_present)(name)
+            ) is not None:
+                files[split] = (partial(_read, data, place), place)
+        return files
     if where.data_dir is not None:
         raise BenchError("`records` and `data_dir` both name a source. Pass only one.")
     if isinstance(where.records, str):
         path = Path(where.records).absolute()
-        return {"test": (partial(_unchanged, path, where.records, _stamp(path)), where.records)}
-    return {"test": (partial(iter, list(_listed(where.records))), "records")}
+        read = partial(_read, path, where.records, where.unlabelled)
+        return {"test": (partial(_unchanged, read, path, _stamp(path)), where.records)}
+    return {"test": (partial(iter, list(_listed(where.records, where.unlabelled))), "records")}
 
 
-def _listed(records: Sequence[Mapping[str, Any]]) -> Iterator[Labelled]:
+def _listed(records: Sequence[Mapping[str, Any]], unlabelled: bool) -> Iterator[Labelled]:
     for index, record in enumerate(records):
         place = f"records[{index}]"
         try:
@@ -88,18 +96,19 @@ def _listed(records: Sequence[Mapping[str, Any]]) -> Iterator[Labelled]:
             raise BenchError(f"{place}: not JSON ({error}). Pass a list of dicts.") from None
         if not isinstance(value, dict):
             raise BenchError(f"{place}: not a record. Pass a list of dicts, or a file's path.")
-        yield read_record(value, place)
+        yield read_record(value, place, unlabelled=unlabelled)
 
 
-def _read(source: Path | bytes, place: str) -> Iterator[Labelled]:
-    return (read_record(record, at) for at, record in read_objects(source, place))
+def _read(source: Path | bytes, place: str, unlabelled: bool = False) -> Iterator[Labelled]:
+    for at, record in read_objects(source, place):
+        yield read_record(record, at, unlabelled=unlabelled)
 
 
-def _unchanged(path: Path, place: str, stamp: object) -> Iterator[Labelled]:
+def _unchanged(read: Records, path: Path, stamp: object) -> Iterator[Labelled]:
     """Ids come from the first reading, so a later one must not meet other records."""
-    for record in chain(_read(path, place), [None]):
+    for record in chain(read(), [None]):
         if _stamp(path) != stamp:
-            raise BenchError(f"{place} changed while it was in use. Load it again.")
+            raise BenchError(f"{path} changed while it was in use. Load it again.")
         if record is not None:
             yield record
 

@@ -131,7 +131,7 @@ def _candidates(asked: Selection) -> Iterator[Selection]:
             if asked.config or _offers(selection):
                 yield selection
             continue
-        offered = task.splits(selection.where)
+        offered = selection.filled_splits()
         yield from (replace(selection, split=split) for split in offered)
         if task.tuning_split in offered and "test" in offered:
             yield replace(selection, split=(str(task.tuning_split), "test"))

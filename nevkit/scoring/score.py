@@ -21,6 +21,7 @@ from nevkit.statistics.resampling import add_resampled
 from nevkit.task import Options, Task
 
 SHAPING = ("by", "flat", "per_row", "resample")
+NO_PREDICTION = "has no prediction for"
 
 
 def score(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> Result:
@@ -56,7 +57,7 @@ def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any)
     if ds is not None and chosen:
         raise BenchError(f"Both a dataset and `{chosen[0]}` choose the rows. Pass only one.")
     with collector_paused():
-        results = _score(selection, predictions, ds, options, keywords, bool(chosen))
+        results = _score(selection, predictions, ds, options, keywords)
     return [finished(result, keywords) for result in results]
 
 
@@ -92,7 +93,7 @@ def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> R
     known = {row.id for row in selection.all_rows()}
     if asked.split is not None and not selection.task.listed and run.predictions.keys() - known:
         # One split was asked for, of a file that may answer the others too.
-        every_split = replace(selection, split=selection.task.splits(selection.where))
+        every_split = replace(selection, split=selection.filled_splits())
         known |= {row.id for row in every_split.all_rows()}
     task = task_for(references, selection.benchmark.name)
     return _joined(task, run, references, known, options, by_columns(by, None), lambda: rows)
@@ -104,15 +105,17 @@ def _score(
     ds: Any,
     options: Options,
     keywords: Mapping[str, Any],
-    chosen: bool,
 ) -> list[Result]:
     by, model = keywords.get("by"), keywords.get("model")
     sheet = None if ds is None else Sheet(ds)
     meta = getattr(predictions, META_ATTRIBUTE, None)
-    if ds is None and not chosen and (is_table(predictions) or is_splits(predictions)):
-        own = Sheet(predictions)
+    # Predictions that come with their references need no other data, unless some is named.
+    elsewhere = bool(selection.keywords.keys() - {"protocol", "token"})
+    if ds is None and not elsewhere and (is_table(predictions) or is_splits(predictions)):
+        own = Sheet(predictions, selection.split)
         if own.has("reference"):
-            predictions, sheet = own.predictions(), own
+            sheet = own.narrowed(selection)
+            predictions = sheet.predictions()
 
     def rows(config: str, split: str) -> Sequence[Row]:
         if sheet is None:
@@ -120,15 +123,16 @@ def _score(
         return [Row({}, reference) for reference in sheet.references if reference["split"] == split]
 
     runs = runs_of(predictions, selection, rows)
+    known: set[str] = set()
     if sheet is None:
         if runs is None:
             raise BenchError(
                 "A list of predictions goes by position, so it needs its dataset: "
                 "score(predictions, ds)."
             )
-        if runs[0].stored is None or chosen:
+        if runs[0].stored is None or elsewhere:
             return [score_run(run, selection, options, by) for run in _picked(runs, model)]
-        sheet = Sheet(runs[0].stored)
+        sheet, known = Sheet(runs[0].stored).narrowed(selection), set(runs[0].predictions)
     references, columns = sheet.references, by_columns(by, sheet)
     task = task_for(references, selection.benchmark.name)
     if runs is None:
@@ -139,7 +143,7 @@ def _score(
                 task, references, predictions, options, by=columns, run=run, rows=sheet.rows
             )
         ]
-    known = {reference["id"] for reference in references}
+    known |= {reference["id"] for reference in references}
     return [
         _joined(task, run, references, known, options, columns, sheet.rows)
         for run in _picked(runs, model)
@@ -195,10 +199,12 @@ def _joined(
     warnings = [*run.warnings, *check_ids(run, references, known), *troubles(run, ids)]
     if absent := [id for id in ids if id not in run.predictions]:
         warnings.append(
-            f"{run.place} has no prediction for {len(absent):,} of {len(ids):,} rows, which count "
+            f"{run.place} {NO_PREDICTION} {len(absent):,} of {len(ids):,} rows, which count "
             f"as wrong: {some(absent)}. To score a part, choose it with sample= or ids= "
             "(--sample, --ids)."
         )
+    if mixed := run.meta.get("mixed"):
+        warnings.append(f"{run.place} may mix the answers of two models: {mixed}")
     if answers_other_data(run, references):
         warnings.append(f"{run.place} answers another version of the data than this one.")
     if run.meta.get("protocol") not in (None, references[0]["protocol"]):

@@ -8,6 +8,7 @@ from nevkit import catalog, jsontext
 from nevkit.errors import BenchError, some
 from nevkit.predictions.lines import PREDICTION_KEYS, Line
 from nevkit.rows import Reference, Row, read_reference
+from nevkit.selection import Selection, choose, list_places
 
 
 def is_table(value: object) -> bool:
@@ -37,9 +38,12 @@ def listed(values: Any, what: str) -> list[Any]:
 
 
 class Sheet:
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: Any, split: object = None) -> None:
+        """`split` is the one wanted of a `DatasetDict`, if not those that make the main score."""
         if is_splits(table):
-            table = _main_splits(table)
+            table = (
+                table[split] if isinstance(split, str) and split in table else _main_splits(table)
+            )
         if hasattr(table, "with_format"):
             table = table.with_format(None)
         if not isinstance(table, Mapping) and not (is_table(table) and hasattr(table, "__len__")):
@@ -59,6 +63,30 @@ class Sheet:
     @cached_property
     def references(self) -> list[Reference]:
         return list(map(read_reference, self.column("reference")))
+
+    def narrowed(self, asked: Selection) -> "Sheet":
+        """The rows of the config, split and protocol asked for, and of those the sample or ids."""
+        wanted = {
+            "config": asked.config and asked.task.config,
+            "split": asked.split,
+            "protocol": asked.keywords.get("protocol"),
+        }
+        if not any(wanted.values()) and asked.sample is None and asked.ids is None:
+            return self
+        kept = list(enumerate(self.references))
+        for key, value in wanted.items():
+            names = [value] if isinstance(value, str) else value
+            if names and not (kept := [(n, ref) for n, ref in kept if ref[key] in names]):
+                present = some(dict.fromkeys(reference[key] for reference in self.references))
+                raise BenchError(
+                    f"The dataset has no rows of the {key} {some(names)}; it has {present}. "
+                    f"Leave out {key}=."
+                )
+        references = [reference for _, reference in kept]
+        places = list_places(catalog.task_of(references[0]), references)
+        chosen = choose([ref["id"] for ref in references], places, asked.sample, asked.ids)
+        columns = {name: self.column(name) for name in self._names}
+        return Sheet({name: [its[kept[n][0]] for n in chosen] for name, its in columns.items()})
 
     def predictions(self) -> list[Any]:
         return self.column(next(filter(self.has, PREDICTION_KEYS), "prediction"))

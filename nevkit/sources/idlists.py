@@ -7,7 +7,7 @@ from nevkit.errors import BenchError, quoted
 from nevkit.sources.jsonfiles import read_json
 from nevkit.sources.text import read_lines
 
-# What pandas writes above a column; `0` only after an index, since it could be an id.
+# What pandas writes above a column. Its `0` for a nameless one could be an id among numbers.
 _HEADERS = ("id", "ids", "action_uid")
 
 
@@ -47,7 +47,8 @@ def _column(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
             pairs = zip(lines[1:], cells, strict=False)
             return [(line[0], row[at].strip()) for line, row in pairs if any(row[at : at + 1])]
     lines = [(position, _unquoted(line)) for position, line in lines]
-    return lines[1:] if lines[0][1].lower() in _HEADERS else lines
+    is_series = lines[0][1] == "0" and not all(id.isdigit() for _, id in lines[1:])
+    return lines[1:] if is_series or lines[0][1].lower() in _HEADERS else lines
 
 
 def _unquoted(text: str) -> str:

@@ -31,7 +31,9 @@ def paired(pairs: Iterable[tuple[Verdict, Verdict]], name: str) -> Difference | 
     by_cluster: defaultdict[str, float] = defaultdict(float)
     for first, second in pairs:
         (a, size), (b, other) = first.counts.get(name, (0, 0)), second.counts.get(name, (0, 0))
-        if size and size == other:
+        if size and other:
+            # A run with more repeats counts with their mean.
+            a, b, size = a * min(other / size, 1), b * min(size / other, 1), min(size, other)
             right_a, right_b, total = right_a + a, right_b + b, total + size
             gains, losses = gains + max(a - b, 0), losses + max(b - a, 0)
             won, lost = won + (a > b), lost + (a < b)

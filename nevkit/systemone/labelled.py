@@ -43,7 +43,7 @@ def target_name(operation: object) -> str:
     return f"{str(operation).lower()}_target"
 
 
-def read_record(record: Mapping[str, Any], place: str) -> Labelled:
+def read_record(record: Mapping[str, Any], place: str, *, unlabelled: bool = False) -> Labelled:
     """Strict about what scoring needs, and tolerant of the rest."""
     given = record.get("questions")
     if not isinstance(given, dict) or not given:
@@ -61,7 +61,8 @@ def read_record(record: Mapping[str, Any], place: str) -> Labelled:
         sent[name] = {key: value for key, value in question.items() if key in SENT}
         if rest := {key: value for key, value in question.items() if key not in SENT + _LABELS}:
             unknown[name] = rest
-    _check_labels(given, questions, place)
+    if not unlabelled:
+        _check_labels(given, questions, place)
 
     request = {key: value for key, value in record.items() if key in ("state", "questions")}
     extra = {key: value for key, value in record.items() if key not in (*request, "_meta")}
@@ -109,7 +110,7 @@ def _label(judged: Mapping[str, Any], label: object, place: str) -> str | int | 
 
 
 def _check_labels(given: Mapping[str, Any], questions: Mapping[str, Any], place: str) -> None:
-    """An unlabelled target would pass for a step that has none, and score too well."""
+    """A step that lacks a label would drop out of the score."""
     needed = ["operation", *map(target_name, questions.get("operation", {}).get("accept", ()))]
     for name in needed:
         if name in questions and "accept" not in questions[name]:

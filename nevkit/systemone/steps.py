@@ -57,6 +57,10 @@ def judge_step(reference: Reference, prediction: Any) -> StepVerdict:
         for question in questions:
             if question.name == name:
                 step_right, has_target = step_right and question.correct, True
+        if not has_target and name in reference["questions"]:
+            # Its target has no label, and the operation alone would score too well.
+            step_right = None
+    if step_right is not None:
         counts["steps_fully_right"] = _RIGHT if step_right else _WRONG
         if answered:
             counts["steps_fully_right_answered"] = counts["steps_fully_right"]

@@ -97,7 +97,7 @@ def _training_rows(asked: Selection, allow_test: bool) -> Selection:
             f"{task.benchmark} ({task.config}) has no System One questions to export. Choose a "
             f"config that has: {', '.join(t.config for t in tasks if t.wire == 'systemone')}."
         )
-    asked = replace(asked, config=task.config)
+    asked = replace(asked, config=task.config, unlabelled=True)
     training = [
         split
         for split in dict.fromkeys((task.tuning_split or _TRAIN, _TRAIN))

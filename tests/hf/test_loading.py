@@ -119,3 +119,14 @@ def test_evaluate_may_be_imported_afterwards_and_is_not_imported_unasked():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "kind_accuracy\n", done.stderr
+
+
+def test_a_folder_with_the_test_file_alone_loads(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    write_lines(tmp_path / "nev-bench/heldout/test.jsonl", mixed_records(3))
+    assert load_dataset("nev_bench").num_rows == {"test": 3}
+    write_lines(tmp_path / "p.jsonl", [{"id": "r1", "prediction": None}])
+    assert cli("score", "nev", "p.jsonl")[0] == cli("audit", "nev")[0] == 0
+    assert "no heldout/calibration.jsonl" in cli("export", "nev", "--out", "train.jsonl")[2]
+    with pytest.raises(nev_bench.BenchError, match="no rows in the split 'calibration'"):
+        nev_bench.load(split="calibration")

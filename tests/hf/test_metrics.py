@@ -196,3 +196,20 @@ def test_a_warning_points_at_the_users_line(ds):
     with pytest.warns(nev_bench.BenchWarning) as caught:
         evaluate.load("nev-bench").compute(predictions=[1], references=ds["reference"][:1])
     assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_keywords_choose_among_a_predicted_datasets_own_rows(tmp_path):
+    def run(**keywords):
+        return nev_bench.predict(nev_bench.load(data_dir=nev_bench.DEMO, **keywords), "lexical")
+
+    both, expected = run(), nev_bench.score(run(split="calibration", sample=7))
+    both["calibration"].to_parquet(tmp_path / "run")
+    for predictions in (both, both["calibration"].to_pandas(), tmp_path / "run"):
+        assert (
+            nev_bench.score(predictions, config="heldout", split="calibration", sample=7)
+            == expected
+        )
+    with pytest.raises(
+        nev_bench.BenchError, match="no rows of the split 'calibration'; it has 'test'"
+    ):
+        nev_bench.score(both["test"], split="calibration")

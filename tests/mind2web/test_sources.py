@@ -32,7 +32,16 @@ def test_rows_keep_the_lists_order_and_the_rest_is_counted(tmp_path, capsys):
     assert "1 HOVER or ENTER, 1 not in the source" in said
     skipped = Path(said.partition("Their IDs are in ")[2].splitlines()[0])
     assert json.loads(skipped.read_bytes()) == {"a2": "HOVER or ENTER", "gone": "not in the source"}
-    assert list(load(tmp_path, ["b1", "gone", "a2", "a0"], sample=1)["id"]) == ["b1"]
+
+
+def test_a_sample_and_ids_go_by_the_list_and_pass_over_steps_left_out(tmp_path):
+    write_shard(tmp_path / "m2w", ROWS)
+    listed = ["gone", "b1", "a2", "a0", "b0"]
+    assert list(load(tmp_path, listed, sample=4)["id"]) == ["b1", "a0"]
+    with pytest.raises(BenchError, match="None of the first 1 listed steps"):
+        load(tmp_path, listed, sample=1)
+    with pytest.warns(BenchWarning, match="2 of its steps have no row"):
+        assert list(load(tmp_path, listed, ids=listed[::-1])["id"]) == ["b0", "a0", "b1"]
 
 
 @pytest.mark.parametrize("split", ["train", "test_task"])

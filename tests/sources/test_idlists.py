@@ -14,6 +14,7 @@ SAVED = {
     "untidy": ("# chosen\n\n " + " \n\n".join(IDS)).encode(),
     "json": json.dumps(IDS).encode(),
     "series": pd.Series(IDS).to_csv().encode(),
+    "series alone": pd.Series(IDS).to_csv(index=False).encode(),
     "column": pd.DataFrame({"id": IDS}).to_csv(index=False).encode(),
     "no header": pd.DataFrame({"id": IDS}).to_csv(index=False, header=False).encode(),
     "frame": pd.DataFrame({"n": [1, 2, 3], "id": IDS}).to_csv(sep=";").encode(),

@@ -8,6 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import confint_proportions_2indep
 from statsmodels.stats.weightstats import DescrStatsW
 
+from nevkit import catalog
 from nevkit.compare import compare
 from nevkit.errors import BenchError, BenchWarning
 from nevkit.scoring.score import score
@@ -32,6 +33,7 @@ def test_ten_points_on_550_rows_are_found_and_covered():
     assert np.mean([d.interval[0] <= 0.1 <= d.interval[1] for d in found]) >= 0.93
 
 
+DEMO = catalog.demo_folder("web4")
 RECORDS = [record(str(n)) for n in range(200)]
 
 
@@ -81,6 +83,27 @@ def test_a_copied_score_is_a_score_and_a_pickled_one_says_what_it_lacks():
 def test_partly_different_rows_are_compared_on_the_common_ones():
     with pytest.warns(BenchWarning, match="Only the 50"):
         assert compare("nev", run(range(9)), run(range(9), sample=50))["n_rows"] == 50
+
+
+def test_a_row_without_a_line_is_not_common_but_an_unanswered_one_is():
+    whole = {n: {"operation": "CLICK", "click_target": 2} for n in range(200)}
+    with pytest.warns(BenchWarning) as caught:
+        found = compare(
+            "nev", dict(list(whole.items())[:150]) | {150: None}, whole, records=RECORDS
+        )
+    assert (found["n_rows"], found["won"], found["lost"]) == (151, 0, 1)
+    assert ["Only the 151" in str(warning.message) for warning in caught] == [True]
+
+
+def test_runs_with_different_numbers_of_repeats_compare_in_raw_accuracy(cli, tmp_path):
+    for engine, repeats in (("lexical", 3), ("random", 1)):
+        flags = ("--engine", engine, "--repeats", repeats, "--out", tmp_path / engine)
+        cli("run", "web4", "--demo", *flags)
+    a, b = (score("web4", tmp_path / name, data_dir=DEMO) for name in ("lexical", "random"))
+    found = compare("web4", a, b, figure="raw_accuracy")
+    assert (found["a"], found["b"]) == pytest.approx(
+        (a["raw_accuracy"], b["raw_accuracy"]), abs=1e-6
+    )
 
 
 def test_other_data_is_refused():

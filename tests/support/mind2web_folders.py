@@ -6,8 +6,8 @@ import nev_bench
 from tests.support.mind2web import write_list
 
 
-def load(folder, ids=("b1", "a0", "b0"), split="test_website", **keywords):
-    lists = write_list(folder / "nev", ids)
+def load(folder, listed=("b1", "a0", "b0"), split="test_website", **keywords):
+    lists = write_list(folder / "nev", listed)
     keywords = {"data_dir": lists, "mind2web": folder / "m2w"} | keywords
     return nev_bench.load("mind2web-explicit", split, **keywords)
 

@@ -12,6 +12,9 @@ PAGE = """<!DOCTYPE html><html lang="en-GB"><title>Save</title><body>
 
 FOUND = {
     "BUTTON": "a c",
+    ":-webkit-any(button, h2)": "h a c",
+    "[|data-n]": "a",
+    "css:light=button": "a c",
     ".wide": "",
     ".card.Wide": "top",
     "#c, #a, .btn": "a c",
@@ -65,6 +68,7 @@ FOUND = {
     "#low >> xpath=//p": "e f",
 }
 INVALID = [
+    "text:light=Save",
     'button:contains("Save")',
     "button:eq(0)",
     "button:first",

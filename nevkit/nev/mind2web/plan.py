@@ -60,9 +60,12 @@ class Plan:
         origin = Origin(
             benchmark, config, self.split, summary["source"], data, n_rows, None, private
         )
-        for id, record in found.records():
+        places = {id: place for place, id in enumerate(self.listed.ids if self.listed else ())}
+        for place, (id, record) in enumerate(found.records()):
             row = record_row(read_record(record, str(found.path)), origin, id, COLUMNS)
-            row.reference.update(ids_listed=listed, skipped=reasons)
+            row.reference.update(
+                ids_listed=listed, skipped=reasons, list_place=places.get(id, place)
+            )
             yield row
 
     def _build(self, add: Add) -> tuple[Sequence[str], Any]:

@@ -95,17 +95,15 @@ def _is_quoted(part: str) -> bool:
 
 def _stage(matcher: Matcher, name: str, body: str) -> Stage:
     tree = matcher.tree
-    # Without shadow trees, the `:light` engines are the plain ones.
-    engine = name.removesuffix(":light")
-    if engine == "css":
+    if name in ("css", "css:light"):
         members = parse(body)
         return lambda roots: [n for root in roots for n in matcher.query(members, Scope(root))]
-    if engine == "text":
+    if name == "text":
         return lambda roots: _within(matcher, roots, _text_test(matcher, body), itself=True)
-    if engine in _BY_ATTRIBUTE:
-        test = Attribute(engine, "=", body)
+    if name in _BY_ATTRIBUTE:
+        test = Attribute(name, "=", body)
         return lambda roots: _within(matcher, roots, set(having(tree, test)).__contains__)
-    if engine == "xpath":
+    if name == "xpath":
         from nevkit.wci.selectors.xpath import evaluate
 
         return lambda roots: evaluate(tree, body, roots, matcher.deadline)

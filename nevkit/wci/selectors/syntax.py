@@ -149,6 +149,8 @@ def _compound(tokens: Sequence[Token], combinator: str, standard: bool) -> Compo
 
 def _call(token: Token, standard: bool) -> Call | None:
     name = token.lower_value if token.type == "ident" else token.lower_name
+    if name == "-webkit-any" and token.type == "function":
+        return Call("is", _selector_list(token.arguments, standard=True))
     if name not in LOGICAL and (standard or name not in _ADDED):
         return None
     if token.type == "ident":
@@ -195,6 +197,8 @@ def _test(token: Token, name: Token, is_first: bool) -> Simple | Attribute | Nth
 def _attribute(tokens: Sequence[Token]) -> Attribute:
     if list(tokens[:2]) == ["*", "|"]:
         tokens = tokens[2:]
+    elif list(tokens[:1]) == ["|"]:
+        tokens = tokens[1:]
     if not tokens or tokens[0].type != "ident":
         raise InvalidSelectorError("an attribute's name is missing")
     if len(tokens) == 1:
