@@ -1,7 +1,9 @@
 """`nev-bench run`."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -53,7 +55,10 @@ def run(args: Namespace) -> int:
     selection = StreamedSelection.of(args.benchmark, arguments.data_keywords(args))
     # A dry run sends nothing, so it needs no key to stand for upstream's default.
     keyless = args.dry_run and args.engine is None and selection.task.wire == "chat"
-    engine = choose_engine("openrouter" if keyless else args.engine, selection.task, _choices(args))
+    named = "openrouter" if keyless else args.engine
+    # What the user's code prints, on import or as it answers, is not part of the result.
+    with redirect_stdout(sys.stderr):
+        engine = choose_engine(named, selection.task, _choices(args))
     # Scoring names the splits, and would open the data a second time if these were not.
     selection = replace(selection, split=selection.splits, unlabelled=True)
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
@@ -72,7 +77,8 @@ def run(args: Namespace) -> int:
             print(render(preview_parts(figures)))
         return 0
 
-    tally = run_plan(plan, engine, Saving(args.out, args.overwrite, args.resume)).tally
+    with redirect_stdout(sys.stderr):
+        tally = run_plan(plan, engine, Saving(args.out, args.overwrite, args.resume)).tally
     (saved,) = read_runs(Path(args.out).expanduser(), selection.benchmark, selection.part)
     result = score_run(saved, selection, options)
     if args.format == "json":

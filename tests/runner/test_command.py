@@ -178,6 +178,16 @@ def test_a_function_by_name_resumes_only_on_request(engine, cli, tmp_path):
         sys.modules.pop("engine_of_mine", None)
 
 
+def test_what_a_function_prints_stays_out_of_the_result(cli, tmp_path):
+    source = "print('loading')\ndef ask(request):\n    print('thinking')\n    return {}\n"
+    (tmp_path / "talkative.py").write_text(source)
+    given = ["--demo", "--sample", 1, "--engine", "talkative:ask", "--out", "a.jsonl"]
+    _, printed, said = cli("run", "nev", *given, "--format", "json")
+    del sys.modules["talkative"]
+    assert json.loads(printed)["run"]["asked"] == 1
+    assert "loading\nthinking\n" in said
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
