@@ -1,13 +1,9 @@
 """The cut to 120 elements does not give the target away: 2,000 steps made of WCI's raw pages."""
 
 import sys
-from pathlib import Path
 from unittest import mock
 
-from timing import reference_folder
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
+from benchmarks.timing import reference_folder
 from tests.support.mind2web import to_dialect
 from tests.support.mind2web_cut import KEPT, check_cut, drawn_rows, window
 

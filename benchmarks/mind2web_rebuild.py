@@ -16,10 +16,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from lxml import etree
-from timing import best_times, peak_mib, reference_folder, report
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
+from benchmarks.timing import best_times, peak_mib, reference_folder, report
 from nevkit.nev.mind2web.rule import rebuild_step
 from nevkit.nev.mind2web.steps import COLUMNS
 from nevkit.nev.mind2web.tasks import TASKS

@@ -1,12 +1,8 @@
 """The page reader against Chromium's accessibility tree, on WCI's 50 raw pages, scripts off."""
 
 import sys
-from pathlib import Path
 
-from timing import reference_folder, report
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
+from benchmarks.timing import reference_folder, report
 from tests.support.mind2web_chromium import agreement, chromium
 
 

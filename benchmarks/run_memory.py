@@ -2,8 +2,6 @@
 
 A row's verdict is the same whatever the size of its request. So a run that keeps only verdicts
 grows alike for small and for large requests.
-
-From the root of the project: python -m benchmarks.run_memory
 """
 
 import sys

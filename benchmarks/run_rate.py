@@ -2,8 +2,6 @@
 
 The server is in this process and `nev-bench run` in its own. The clock is the server's: from the
 first request's arrival to the last reply, so it leaves out the start-up and the scoring.
-
-From the root of the project: python -m benchmarks.run_rate
 """
 
 import sys

@@ -2,13 +2,9 @@
 
 import json
 import sys
-from pathlib import Path
-
-from timing import best_times, report
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import nev_bench
+from benchmarks.timing import best_times, report
 from tests.support.steps import answered, mixed_records
 
 ROWS = 100_000

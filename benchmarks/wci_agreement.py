@@ -5,8 +5,7 @@ import json
 import sys
 from collections import Counter
 
-from timing import reference_folder
-
+from benchmarks.timing import reference_folder
 from nevkit import catalog
 from nevkit.task import Where
 from nevkit.wci.browser import Browser, LivePage

@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 
 from playwright.sync_api import Error, sync_playwright
-from timing import NEV_BENCH, best_times, peak_mib, reference_folder, report
 
+from benchmarks.timing import NEV_BENCH, best_times, peak_mib, reference_folder, report
 from nevkit import catalog
 from nevkit.task import Where
 from nevkit.wci.protocol import BASELINE_APPROACHES, row_id

@@ -2,7 +2,7 @@
 
 import sys
 
-from timing import NEV_BENCH, best_times, peak_mib, reference_folder, report, run
+from benchmarks.timing import NEV_BENCH, best_times, peak_mib, reference_folder, report, run
 
 FLOOR = """
 import gzip, json, sys
