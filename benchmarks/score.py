@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections import deque
+from collections.abc import Iterator
 
 import nev_bench
 from benchmarks.timing import best_times, report
@@ -17,13 +19,17 @@ def main() -> int:
     small = large.select(range(ROWS // 10))
     del records
 
-    def parse() -> list[object]:
-        return [json.loads(text) for name in ("reference", "prediction") for text in large[name][:]]
+    def parsed() -> Iterator[object]:
+        return (json.loads(text) for name in ("reference", "prediction") for text in large[name][:])
 
-    floor, ours, tenth = best_times(
-        parse, lambda: nev_bench.score(large), lambda: nev_bench.score(small)
+    floor, bare, ours, tenth = best_times(
+        lambda: list(parsed()),
+        lambda: deque(parsed(), maxlen=0),
+        lambda: nev_bench.score(large),
+        lambda: nev_bench.score(small),
     )
-    print(f"parsing only: {floor:.2f} s; {ROWS:,} rows: {ours:.2f} s; a tenth: {tenth:.2f} s")
+    print(f"parsing only: {floor:.2f} s, or {bare:.2f} s if nothing is kept")
+    print(f"scoring {ROWS:,} rows: {ours:.2f} s; a tenth of them: {tenth:.2f} s")
     fast = report("time, as a multiple of parsing only", ours / floor, at_most=4)
     linear = report("time, as a multiple of a tenth of the rows", ours / tenth, at_most=12)
     return 0 if fast and linear else 1

@@ -16,6 +16,8 @@ from nevkit.scoring.summary import Column, breakdown, leading, short_column, sum
 from nevkit.task import Figures, Options, Task
 from nevkit.verdicts import Verdict
 
+_MANY = 10_000
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -26,6 +28,10 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if gc.get_count()[0] > _MANY and gc.get_freeze_count() < _MANY:
+                # This ages the new objects at no cost, where the collector would walk them twice.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -16,19 +16,24 @@ Clusters = Mapping[Count, int]
 
 def clusters_of(verdicts: Sequence[Verdict], names: Iterable[str]) -> dict[str, Clusters]:
     """For each rate, its counts summed within clusters."""
-    alone = len({verdict.cluster for verdict in verdicts}) == len(verdicts)
-    found: dict[str, Clusters] = {}
-    for name in names:
-        counts = [verdict.counts.get(name) for verdict in verdicts]
-        if not alone:
-            sums: dict[str, Count] = {}
-            for verdict, count in zip(verdicts, counts, strict=True):
-                if count is not None:
-                    right, total = sums.get(verdict.cluster, (0, 0))
-                    sums[verdict.cluster] = (right + count[0], total + count[1])
-            counts = list(sums.values())
-        found[name] = {count: n for count, n in Counter(counts).items() if count and count[1]}
-    return found
+    sums: dict[str, Mapping[str, Count]] = {}
+    for verdict in verdicts:
+        earlier = sums.get(verdict.cluster)
+        sums[verdict.cluster] = _added(earlier, verdict.counts) if earlier else verdict.counts
+    found: dict[str, Counter[Count]] = {name: Counter() for name in names}
+    for counts, n in Counter([tuple(its.items()) for its in sums.values()]).items():
+        for name, count in counts:
+            if name in found and count[1]:
+                found[name][count] += n
+    return dict(found)
+
+
+def _added(first: Mapping[str, Count], second: Mapping[str, Count]) -> dict[str, Count]:
+    both = dict(first)
+    for name, (right, total) in second.items():
+        before = both.get(name, (0, 0))
+        both[name] = (before[0] + right, before[1] + total)
+    return both
 
 
 def rate_interval(clusters: Clusters) -> Interval | None:

@@ -90,8 +90,12 @@ def observations(verdicts: Iterable[Verdict]) -> list[Graded]:
         question
         for verdict in verdicts
         for question in verdict.questions
-        if question.confidence is not None and question.n_options > len(question.accept)
+        if question.confidence is not None and has_choice(question)
     ]
+
+
+def has_choice(question: Graded) -> bool:
+    return question.n_options > len(question.accept)
 
 
 def calibration_figures(observed: Sequence[Graded]) -> Figures:

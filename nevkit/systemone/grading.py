@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from sys import intern
 from typing import Any, NamedTuple
 
 from nevkit.errors import quoted
@@ -74,7 +75,8 @@ def _failed(name: str, question: Mapping[str, Any], status: str) -> Graded:
 
 def _graded(name: str, question: Mapping[str, Any], answer: Answer) -> Graded:
     position, weights, total = answer
-    type_, kind, accept = question["type"], question["kind"], question["accept"]
+    # Summaries count by kind, which is quicker when equal names are one object.
+    type_, kind, accept = question["type"], intern(question["kind"]), question["accept"]
     chosen = question["options"][position] if type_ == "choice" else position
     correct = chosen in accept
     n_options = 2 if type_ == "noul" else len(question["options"])

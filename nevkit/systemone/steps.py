@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from nevkit.rows import Reference, Request, Row
-from nevkit.systemone.calibration import calibration_figures, observations
+from nevkit.systemone.calibration import calibration_figures, has_choice
 from nevkit.systemone.grading import grade
 from nevkit.systemone.labelled import target_name
 from nevkit.task import Baseline, Figures, Options, Task
@@ -72,28 +72,34 @@ def judge_step(reference: Reference, prediction: Any) -> StepVerdict:
 
 
 def step_figures(verdicts: Sequence[Verdict]) -> Figures:
-    steps = [v for v in verdicts if isinstance(v, StepVerdict) and v.step_right is not None]
-    right = sum([bool(step.step_right) for step in steps])
-    answered = sum([step.answered for step in steps])
+    kinds = Counter(
+        [(v.step_right, v.answered, v.has_target) for v in verdicts if isinstance(v, StepVerdict)]
+    )
+    steps = [(*kind, n) for kind, n in kinds.items() if kind[0] is not None]
+    total = sum(n for *_, n in steps)
+    right = sum(n for is_right, _, _, n in steps if is_right)
+    answered = sum(n for _, is_answered, _, n in steps if is_answered)
     return {
-        "steps_fully_right": rate(right, len(steps)),
-        "steps": len(steps),
+        "steps_fully_right": rate(right, total),
+        "steps": total,
         "steps_fully_right_answered": rate(right, answered),
         "steps_answered": answered,
-        "steps_without_target": sum([not step.has_target for step in steps]),
-        "n_not_steps": len(verdicts) - len(steps),
+        "steps_without_target": sum(n for _, _, has_target, n in steps if not has_target),
+        "n_not_steps": len(verdicts) - total,
     }
 
 
 def accuracy_figures(verdicts: Sequence[Verdict]) -> Figures:
-    questions = [question for verdict in verdicts for question in verdict.questions]
-    asked = Counter([question.kind for question in questions])
-    right = Counter([question.kind for question in questions if question.correct])
-    statuses = Counter([question.status for question in questions])
-    answered = len(questions) - statuses["missing"]
+    outcomes = Counter([(q.kind, q.status, q.correct) for v in verdicts for q in v.questions])
+    asked, right, statuses = Counter[str](), Counter[str](), Counter[str]()
+    for (kind, status, correct), n in outcomes.items():
+        asked[kind] += n
+        right[kind] += n * correct
+        statuses[status] += n
+    answered = asked.total() - statuses["missing"]
     figures: Figures = {
-        "accuracy": rate(right.total(), len(questions)),
-        "questions": len(questions),
+        "accuracy": rate(right.total(), asked.total()),
+        "questions": asked.total(),
         "accuracy_answered": rate(right.total(), answered),
         "questions_answered": answered,
         "questions_invalid": statuses["invalid"],
@@ -105,13 +111,20 @@ def accuracy_figures(verdicts: Sequence[Verdict]) -> Figures:
 
 
 def confidence_figures(verdicts: Sequence[Verdict]) -> Figures:
-    observed = observations(verdicts)
-    forced = [q for v in verdicts for q in v.questions if q.n_options <= len(q.accept)]
+    observed, forced, not_argmax, halves = [], 0, 0, 0
+    for verdict in verdicts:
+        for question in verdict.questions:
+            if not has_choice(question):
+                forced += 1
+            elif question.confidence is not None:
+                observed.append(question)
+                not_argmax += question.correct != question.top_correct
+                halves += question.confidence == 0.5 and type(question.chosen) is bool
     return calibration_figures(observed) | {
-        "n_one_option": len(forced),
+        "n_one_option": forced,
         # The two places where other scorers follow another convention.
-        "n_choice_not_argmax": sum([q.correct != q.top_correct for q in observed]),
-        "n_noul_half": sum([q.confidence == 0.5 and type(q.chosen) is bool for q in observed]),
+        "n_choice_not_argmax": not_argmax,
+        "n_noul_half": halves,
     }
 
 
