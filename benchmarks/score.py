@@ -26,8 +26,10 @@ def main() -> int:
         lambda: list(parsed()),
         lambda: deque(parsed(), maxlen=0),
         lambda: nev_bench.score(large),
-        lambda: nev_bench.score(small),
+        # Ten times over, as a short job would slip between a machine's busy spells.
+        lambda: [len(nev_bench.score(small)) for _ in range(10)],
     )
+    tenth /= 10
     print(f"parsing only: {floor:.2f} s, or {bare:.2f} s if nothing is kept")
     print(f"scoring {ROWS:,} rows: {ours:.2f} s; a tenth of them: {tenth:.2f} s")
     fast = report("time, as a multiple of parsing only", ours / floor, at_most=4)

@@ -52,13 +52,14 @@ def write_score(path: Path, figures) -> None:
 
 
 def main(samples: Path) -> None:
+    if (samples / nev_bench.__version__).exists():
+        sys.exit("This version has its samples. Raise the version, and keep the old ones.")
     with TemporaryDirectory() as scratch, hushed():
         draft = Path(scratch, "draft")
         draft.mkdir()
         for module, config, split in RUNS:
             write_run(draft / f"{module.__name__}.{config}", module, config, split)
         write_built(draft)
-        shutil.rmtree(samples / nev_bench.__version__, ignore_errors=True)
         shutil.copytree(draft, samples / nev_bench.__version__)
 
 

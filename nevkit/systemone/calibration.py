@@ -1,9 +1,11 @@
 """Kev's calibration figures. Confidence is the largest probability, never the answer's field."""
 
 import math
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, compress, pairwise
+from operator import attrgetter, not_
 from typing import NamedTuple
 
 from nevkit.task import Figures
@@ -12,6 +14,7 @@ from nevkit.verdicts import Graded, Verdict, rate
 FLOOR = 1e-9
 # As `numpy.linspace(0, 1, 11)` gives them: 0.3, 0.6 and 0.7 are one bit too high.
 EDGES = (*(step * 0.1 for step in range(10)), math.inf)
+_NUMBERS = attrgetter("confidence", "top_correct", "p_label", "brier")
 
 
 class Bin(NamedTuple):
@@ -30,12 +33,19 @@ class Cutoff(NamedTuple):
 
 
 class Confidences:
-    """The confidences of the right and of the wrong answers, each in ascending order."""
+    """The confidences of the right and of the wrong answers, each in ascending order.
+
+    Beside them, each answer's probability of the label and its Brier score.
+    """
 
     def __init__(self, observed: Sequence[Graded]) -> None:
         self.n = len(observed)
-        self.right = sorted([q.confidence or 0.0 for q in observed if q.top_correct])
-        self.wrong = sorted([q.confidence or 0.0 for q in observed if not q.top_correct])
+        # One pass copies the numbers out of verdicts that lie all over the memory.
+        numbers = array("d", chain.from_iterable(map(_NUMBERS, observed)))
+        confidence, correct = numbers[0::4], numbers[1::4]
+        self.p_labels, self.briers = numbers[2::4], numbers[3::4]
+        self.right = sorted(compress(confidence, correct))
+        self.wrong = sorted(compress(confidence, map(not_, correct)))
 
     def bins(self) -> list[Bin]:
         """The non-empty ones of ten equal bins, closed below."""
@@ -59,15 +69,15 @@ class Confidences:
 
     def curve(self) -> list[tuple[float, int, int]]:
         """The fields of a `Cutoff` at each distinct confidence, from the highest down."""
-        ordered = sorted(self.right + self.wrong, reverse=True)
-        accepted = dict(zip(ordered, range(1, self.n + 1), strict=True))
+        ordered = array("d", sorted(self.right + self.wrong, reverse=True))
         # Counting the wrong ones down is one pass, where `at` would search for each cut-off.
-        pending, wrong, curve = [-1.0, *self.wrong], 0, []
-        for confidence, count in accepted.items():
-            while pending[-1] >= confidence:
-                pending.pop()
-                wrong += 1
-            curve.append((confidence, count, wrong))
+        pending, wrong, curve = array("d", [-1.0, *self.wrong]), 0, []
+        for count, (confidence, lower) in enumerate(pairwise([*ordered, -1.0]), 1):
+            if lower < confidence:
+                while pending[-1] >= confidence:
+                    pending.pop()
+                    wrong += 1
+                curve.append((confidence, count, wrong))
         return curve
 
 
@@ -101,11 +111,11 @@ def has_choice(question: Graded) -> bool:
 def calibration_figures(observed: Sequence[Graded]) -> Figures:
     confidences = Confidences(observed)
     n, curve, sure = confidences.n, confidences.curve(), confidences.at(0.9)
-    p_labels = [question.p_label for question in observed]
+    p_labels = confidences.p_labels
     total_confidence = math.fsum(confidences.right + confidences.wrong)
     figures: Figures = {
         "ece": confidences.ece(),
-        "brier": rate(math.fsum([question.brier for question in observed]), n),
+        "brier": rate(math.fsum(confidences.briers), n),
         "nll": rate(0.0 - math.fsum([math.log(p if p > FLOOR else FLOOR) for p in p_labels]), n),
         "aurc": aurc(curve),
         "argmax_accuracy": rate(len(confidences.right), n),
