@@ -115,7 +115,7 @@ def test_a_passing_fault_is_retried(fault):
         ("cut_short", "failed (the reply was cut short)", 8),
         ("endless", "failed (a reply over 16 MiB)", 1),
         (
-            (200, gzip.compress(bytes(2**25)), {"Content-Encoding": "gzip"}),
+            (200, gzip.compress(bytes(2**25), mtime=0), {"Content-Encoding": "gzip"}),
             "failed (a reply over 16 MiB)",
             1,
         ),
