@@ -212,7 +212,9 @@ def test_a_cut_download_leaves_no_half_file(github, cache):
     assert opened(None).files == unpacked(DEMO)
 
 
-@pytest.mark.parametrize("body", [gzip.compress(b"{}\n"), b"<html>Sign in</html>", b"\x1f\x8b\x08"])
+@pytest.mark.parametrize(
+    "body", [gzip.compress(b"{}\n", mtime=0), b"<html>Sign in</html>", b"\x1f\x8b\x08"]
+)
 def test_a_wrong_download_is_forgotten(github, body):
     path = f"/c/bench/data/v1/{ITEMS}"
     good, github.static[path] = github.static[path], body
