@@ -201,7 +201,8 @@ def test_overwrite_mends_a_damaged_file_but_not_before_an_answer_comes(server, o
     ask(step_rows(3), server.url, out)
     out.write_text(out.read_text() + "damage\nmore\n")
     server.fault = lambda body: (402, {})
-    refused("402", out, step_rows(3), server.url, overwrite=True)
+    # One at a time: a request still under way could reach the server during the next run.
+    refused("402", out, step_rows(3), server.url, overwrite=True, concurrency=1)
     server.fault = lambda body: None
     assert asked_again(server, out, overwrite=True) == [0, 1, 2, 3, 4, 5]
 
