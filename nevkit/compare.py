@@ -173,7 +173,7 @@ def _against_published(run: Result, standing: Standing, notes: list[str]) -> dic
             ours = run.figures[name], run.figures[f"{name}_ci"]
             found[name] = unpaired(*ours, standing.figures[name], around)
     if run.task.brief_rates()[0] in found:
-        lacking = [n for n in run.task.brief_rates() if n in run.task.headline and n not in found]
+        lacking = [n for n in run.task.brief_rates() if n not in found]
         notes += [
             f"A's {name} is {percent(run.figures[name])}; B's is not published."
             for name in lacking

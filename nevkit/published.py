@@ -9,11 +9,6 @@ from nevkit.statistics.intervals import Interval, clopper_pearson
 from nevkit.task import Standing
 
 
-def why_not_comparable(result: Result, standing: Standing) -> list[str]:
-    part = ["only a part of the rows"] if is_part(result, standing) else []
-    return [*mismatches(result, standing), *part]
-
-
 def mismatches(result: Result, standing: Standing) -> Iterator[str]:
     """The differences that make two scores measure different things."""
     signature = result.signature

@@ -168,8 +168,12 @@ class Task(ABC):
                 f"Choose from: {', '.join(self.splits(where))}."
             )
 
-    def brief_rates(self) -> tuple[str, ...]:
+    def brief_figures(self) -> tuple[str, ...]:
         return self.brief or self.headline[:1]
+
+    def brief_rates(self) -> list[str]:
+        """The lead rate, and those that stand wherever it does."""
+        return [name for name in self.brief_figures() if name in self.headline]
 
     # The rest is optional.
 

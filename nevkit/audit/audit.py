@@ -12,7 +12,6 @@ from nevkit.audit.questions import question_findings
 from nevkit.audit.tables import audit_parts
 from nevkit.audit.training import Train, training_findings
 from nevkit.errors import BenchError
-from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.judging import collector_paused, task_for
 from nevkit.scoring.signature import Signature
@@ -42,7 +41,7 @@ class Audit(ShownDict):
             version=__version__,
         )
         heading = f"Audit of {title(signature)}, {signature.n_rows:,} rows"
-        self._parts = audit_parts(heading, findings, compact_rates(task))
+        self._parts = audit_parts(heading, findings, task.brief_rates())
 
     def parts(self) -> Sequence[Part]:
         return self._parts

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 from nevkit.errors import hushed
-from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.numbers import interval, percent
 from nevkit.rows import Row
 from nevkit.runs import Run
@@ -36,7 +35,7 @@ def baseline_findings(task: Task, rows: Sequence[Row], options: Options) -> Iter
 def _finding(name: str, result: Result, rates: Sequence[str], briefed: bool) -> Finding:
     lead = rates[0]
     figures = {key: result[key] for rate in rates for key in (rate, f"{rate}_ci")}
-    beside = [rate for rate in compact_rates(result.task) if rate in rates[1:]]
+    beside = [rate for rate in result.task.brief_rates() if rate in rates[1:]]
     summary = f"`{name}` scores {_said(result, lead)} on {lead}"
     if beside:
         summary += f", with {' and '.join(f'{rate} {percent(result[rate])}' for rate in beside)}"

@@ -61,7 +61,7 @@ def _summary(results: dict[str, Result]) -> str:
     shown = results[_SHOWN]
     heading = title(shown.signature, f"the baseline `{_SHOWN}`")
     table = headline_table(shown.task, shown.figures, shown.leading_verdicts(), heading)
-    names = present(shown.task.brief_rates(), results)
+    names = present(shown.task.brief_figures(), results)
     lines = [
         (baseline, *(cell(shown.task, name, result) for name in names))
         for baseline, result in results.items()

@@ -58,9 +58,9 @@ def _notes(result: "Result", name: str) -> str:
     notes.append(f"{name} on {figures['n_rows']} rows, {figures['n_unanswered']} unanswered")
     if interval := figures.get(f"{name}_ci"):
         notes.append(f"95% interval {interval[0]:.4f} to {interval[1]:.4f}")
-    if name == result.task.brief_rates()[0]:
+    if name == result.task.brief_figures()[0]:
         beside = (
-            other for other in result.task.brief_rates()[1:] if figures.get(other) is not None
+            other for other in result.task.brief_figures()[1:] if figures.get(other) is not None
         )
         notes += [f"{other} {cell(result.task, other, figures)}" for other in beside]
     return "; ".join([*notes, str(signature)])

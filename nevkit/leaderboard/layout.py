@@ -105,13 +105,6 @@ def notes_on(lines: Sequence[Line], intervals: bool) -> Iterator[str]:
         yield "Intervals of published rows come from their counts alone, and may be too narrow."
 
 
-def compact_rates(task: Task) -> list[str]:
-    """The lead rate and those that stand wherever it does, such as its official twin."""
-    lead = task.headline[0]
-    names = dict.fromkeys([lead, f"official_{lead}", *task.brief_rates()])
-    return [name for name in names if name in task.headline]
-
-
 def rates_of(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[str]:
     """The rates worth a column, the one that ranks first."""
     # Records that are not steps have none of the usual rates, so each line's first is kept.
@@ -119,7 +112,7 @@ def rates_of(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[
         next((name for name in task.headline if _values([line], name)), ranking[0])
         for line in lines
     )
-    names = dict.fromkeys([ranking[0], *compact_rates(task), *ranking, *firsts])
+    names = dict.fromkeys([ranking[0], *task.brief_rates(), *ranking, *firsts])
     return [name for name in names if name == ranking[0] or _values(lines, name)]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from nevkit.errors import BenchError
-from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.numbers import number, percent
 from nevkit.report.charts import rate_cell
 from nevkit.report.entry import Entry
@@ -25,7 +24,7 @@ Groups = Mapping[str, Figures]
 
 def breakdowns(entries: Sequence[Entry], aliases: Aliases, by: Any) -> Iterator[Markup]:
     task = entries[0].result.task
-    rates = stated(entries, compact_rates(task)) or stated(entries, task.headline)[:1]
+    rates = stated(entries, task.brief_rates()) or stated(entries, task.headline)[:1]
     # A list of names means those columns, as it does where there is a dataset to ask.
     known = entries[0].result.references[0]["columns"].keys() | set(entries[0].result.by)
     names = isinstance(by, list) and all(isinstance(name, str) and name in known for name in by)

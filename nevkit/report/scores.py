@@ -5,7 +5,6 @@ from typing import Any
 
 from nevkit.compare import compare
 from nevkit.errors import BenchError, hushed
-from nevkit.leaderboard.layout import compact_rates
 from nevkit.render.numbers import NOTHING, interval, number, percent
 from nevkit.report.charts import whisker
 from nevkit.report.entry import Entry
@@ -82,7 +81,7 @@ def _differences(first: Entry, others: Sequence[Entry]) -> Markup:
             notes.append(f"{entry.name} (A) and {first.name} (B). {error}")
             continue
         # A run can win the headline and lose where it matters, as web4's useless engines do.
-        names = dict.fromkeys([found["figure"], *compact_rates(first.result.task)])
+        names = dict.fromkeys([found["figure"], *first.result.task.brief_rates()])
         lines += [
             (None if at else entry.label, *_difference(name, found["figures"][name], judged=not at))
             for at, name in enumerate(name for name in names if name in found["figures"])

@@ -120,12 +120,16 @@ def score_pairs(
     )
 
 
+def check_option(task: Task, name: str) -> None:
+    if name not in task.options:
+        takes = ", ".join(("by", "flat", "per_row", *task.options))
+        raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
+
+
 def _options(task: Task, given: Options, run: Run | None) -> Options:
     stated = {name: value for name, value in given.items() if value is not None}
     for name in stated:
-        if name not in task.options:
-            takes = ", ".join(("by", "flat", "per_row", *task.options))
-            raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
+        check_option(task, name)
     implied = {**task.implied_options(run.meta), **run.options} if run else {}
     return {**task.options, **implied, **stated}
 

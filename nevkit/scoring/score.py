@@ -13,7 +13,7 @@ from nevkit.predictions.join import answers_other_data, check_ids, locate
 from nevkit.predictions.lines import gather, troubles
 from nevkit.rows import Reference, Row
 from nevkit.runs import META_ATTRIBUTE, Run, name_in
-from nevkit.scoring.judging import collector_paused, score_pairs, task_for
+from nevkit.scoring.judging import check_option, collector_paused, score_pairs, task_for
 from nevkit.scoring.result import Result
 from nevkit.scoring.sheet import Sheet, by_columns, is_splits, is_table, listed
 from nevkit.selection import SELECTION_KEYWORDS, Selection
@@ -67,9 +67,7 @@ def _check_scored(benchmark: str, result: Result, keywords: Mapping[str, Any]) -
     for name, value in keywords.items():
         if value is None or name in (*SELECTION_KEYWORDS, *SHAPING, "model"):
             continue
-        if name not in task.options:
-            takes = ", ".join(("by", *task.options))
-            raise BenchError(f"{task.benchmark} has no scoring option `{name}`. It has: {takes}.")
+        check_option(task, name)
         settled = task.settle(result.references, {**result.options, name: value})
         if settled[name] != result.options[name]:
             raise BenchError(

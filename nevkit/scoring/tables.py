@@ -58,7 +58,7 @@ def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], ti
 def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, Any]]) -> Table:
     # A general metric has only a part of the task's figures.
     rates = (
-        present(task.brief_rates(), groups)
+        present(task.brief_figures(), groups)
         or present(task.headline, groups)
         or list(task.shown[:1])
     )

@@ -7,9 +7,8 @@ from typing import Any
 
 from nevkit.errors import BenchError, quoted
 from nevkit.rows import Request
-from nevkit.systemone.wire import GRADED_TYPES, options_of
+from nevkit.systemone.wire import GRADED_TYPES, SENT, options_of
 
-SENT = ("type", "instructions", "criteria")
 _LABELS = ("label", "accept")
 _TRUTH = {True: True, False: False, "true": True, "false": False}
 

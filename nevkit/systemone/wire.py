@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+SENT = ("type", "instructions", "criteria")
+"""The keys of a question that a model may see."""
 GRADED_TYPES = ("noul", "choice", "score")
 
 

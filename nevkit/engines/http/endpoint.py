@@ -22,10 +22,10 @@ from nevkit.engines.http.listing import Listing, names_weights
 from nevkit.engines.overlap import overlap, wait_for
 from nevkit.errors import BenchError, quoted, some
 from nevkit.rows import Row
+from nevkit.systemone.wire import SENT
 from nevkit.task import Task
 
 DEFAULT_MODEL = "jev-latest"
-_QUESTION_FIELDS = ("type", "instructions", "criteria")
 
 
 class EndpointEngine(Engine):
@@ -56,7 +56,7 @@ class EndpointEngine(Engine):
         if self.wire == "chat":
             return {"model": self.model, "messages": row.request["messages"], **self.settings(row)}
         questions = {
-            name: {key: value for key, value in question.items() if key in _QUESTION_FIELDS}
+            name: {key: value for key, value in question.items() if key in SENT}
             for name, question in row.request["questions"].items()
         }
         return {"model": self.model, "state": row.request["state"], "questions": questions}
