@@ -13,7 +13,7 @@ from nevkit.audit.likeness import host_of, likeness, site_of
 from nevkit.errors import BenchError, some
 from nevkit.rows import Request, Row, is_reference
 from nevkit.sources.jsonfiles import read_objects
-from nevkit.systemone.labelled import SENT
+from nevkit.systemone.wire import SENT
 from nevkit.task import Finding, Task
 
 Train = str | os.PathLike[str] | Iterable[Mapping[str, Any] | str]
