@@ -42,7 +42,7 @@ def content_of(page: Dialect) -> list[str]:
 def _pieces(page: Dialect) -> Iterator[tuple[str, str]]:
     """Roles and texts in page order. Text runs on until a block starts or ends."""
     tied = {label for node, labels in page.labels.items() if node in page.roles for label in labels}
-    roles, hidden, inline = page.roles, page.hidden, page.inline
+    roles, hidden, inline, textless = page.roles, page.hidden, page.inline, page.textless
     run: list[str] = []
     role = "text"
     children: Iterator[Node] = iter([page.root])
@@ -60,6 +60,8 @@ def _pieces(page: Dialect) -> Iterator[tuple[str, str]]:
             run.append(after)
             continue
         tag, tail = node.tag, node.tail or ""
+        if textless and node.getparent() in textless:
+            tail = ""
         if node in hidden or node in tied or roles.get(node, CLICKABLE) != CLICKABLE:
             run.append(" " + tail)
             continue
@@ -88,4 +90,4 @@ def _pieces(page: Dialect) -> Iterator[tuple[str, str]]:
             role = stated
         elif is_block and role not in _ANNOUNCED:
             role = _TEXT_ROLES.get(tag, "text")
-        run.append(gap + (node.text or ""))
+        run.append(gap if node in textless else gap + (node.text or ""))

@@ -24,6 +24,10 @@ class Dialect(ABC):
     labels: Mapping[Node, Sequence[Node]]
     """The `label` elements of each control that has any."""
     hidden: Set[Node]
+    disabled: Set[Node] = frozenset()
+    """Disabled controls, and all inside them."""
+    textless: Set[Node] = frozenset()
+    """Elements whose own text does not show, though a child may."""
     inline: Set[Node]
     """Elements whose text joins the text around them without a space."""
 

@@ -7,7 +7,7 @@ from lxml.etree import _Element as Node
 
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.labels import enclosed_field, label_before, tie_by_position
-from nevkit.pages.roles import CLICKABLE, CONTROL_TAGS, LABEL, input_type, role_of
+from nevkit.pages.roles import CLICKABLE, CONTROL_TAGS, LABEL, role_of
 from nevkit.pages.styles import UNRENDERED_TAGS, layout_of
 
 NODE_ID = "backend_node_id"
@@ -28,19 +28,21 @@ class Html(Dialect):
         self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
         self.roles = {}
         self._by_id: dict[str, Node] = {}
+        self.textless = layout.textless
         disabled: set[Node] = set()
+        self.disabled = disabled
         fenced: set[Node] = set()
         for node in root.iter():
             self._by_id.setdefault(node.get("id") or "", node)
             if node in self.hidden:
                 continue
             parent = node.getparent()
-            if parent in disabled or (node.get("aria-disabled") or "").lower() == "true":
-                disabled.add(node)
             if parent in fenced or (_is_disabled(parent, "fieldset") and node.tag != "legend"):
                 fenced.add(node)
             off = node.tag in _NATIVELY_DISABLED and (node in fenced or _is_disabled(node))
-            if not off and node not in disabled and (role := self._role(node)):
+            if off or parent in disabled or (node.get("aria-disabled") or "").lower() == "true":
+                disabled.add(node)
+            elif role := self._role(node):
                 self.roles[node] = role
         self._by_id.pop("", None)
         self._free: set[Node] = set()
@@ -49,8 +51,7 @@ class Html(Dialect):
     def typed(self, field: Node) -> str | None:
         if field.tag != "input":
             return field.get("aria-valuenow") or "".join(map(str, field.itertext()))
-        value = field.get("value") or ""
-        return "•" * len(value) if input_type(field) == "password" else value
+        return field.get("value")
 
     def selected(self, select: Node) -> Sequence[Node]:
         options = list(select.iter("option"))

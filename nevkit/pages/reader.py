@@ -11,7 +11,7 @@ from nevkit.pages.context import add_context
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.elements import Element, operation_of
 from nevkit.pages.names import name_of, text_of, tidy
-from nevkit.pages.roles import CHECKABLE
+from nevkit.pages.roles import CHECKABLE, input_type
 
 
 def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[Element]:
@@ -27,7 +27,10 @@ def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[El
             chosen = [text_of(option, page) for option in page.selected(node)]
             element.value = tidy(", ".join(chosen)) or None
         elif role == "slider" or operation_of(role) != "CLICK":
-            element.value = tidy(page.typed(node)) or None
+            typed = page.typed(node) or ""
+            element.value = (
+                tidy("•" * len(typed) if input_type(node) == "password" else typed) or None
+            )
         elements.append(element)
     add_context(elements, page)
     return elements

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise, product
 from typing import Any
 
 import cssselect2
@@ -22,7 +22,11 @@ _RANGE = re.compile(r"\((width|height)([<>])=?(\d+\.?\d*)(px|r?em)\)")
 # The library matches these by recursion, or by a walk of the page that cannot be counted.
 _IGNORED = re.compile(r"~(?!=)|:(?:has|lang|enabled|disabled)\b|\sof\s", re.IGNORECASE)
 _MAX_NESTING = 16
+_DESCENDANT = tinycss2.parse_component_value_list("& ")
+_TOKEN_COST = 20
+"""Compiling a token of a selector takes about as long as this many comparisons."""
 
+Tokens = list[Any]
 Declarations = list[tuple[str, str, bool]]
 """Each a property, its value and whether it is `!important`."""
 
@@ -33,11 +37,10 @@ class Sheets:
     def __init__(self, root: Node) -> None:
         self._left = MAX_COMPARISONS
         self._matcher = cssselect2.Matcher()
-        classes = {name for node in root.iter() for name in (node.get("class") or "").split()}
+        self._classes = {name for node in root.iter() for name in (node.get("class") or "").split()}
         for sheet in root.iter("style"):
             if _applies(sheet.get("media") or "") and _MENTION.search(sheet.text or ""):
-                for rule in _rules(tinycss2.parse_stylesheet(sheet.text, True, True), 0):
-                    self._add(rule, classes)
+                self._read(tinycss2.parse_stylesheet(sheet.text, True, True), None, 0)
         spend = self._spend
 
         class Counted(cssselect2.ElementWrapper):  # type: ignore[misc]
@@ -57,14 +60,37 @@ class Sheets:
             found = [declared for match in self._matcher.match(element) for declared in match[3]]
         own = element.etree_element.get("style")
         if own and _MENTION.search(own):
-            found += _declarations(own)
+            found += _declarations(_block(own))
         found.sort(key=lambda declared: declared[2])
         return {name: value for name, value, _ in found}
 
-    def _add(self, rule: Any, classes: set[str]) -> None:
-        usable = [tokens for tokens in _split(rule.prelude) if _usable(tokens, classes)]
-        if usable and (declarations := _declarations(rule.content)):
-            for selector, text in _compiled(usable):
+    def _read(self, items: Iterable[Any], outer: list[Tokens] | None, nesting: int) -> None:
+        """`outer` has the selectors of the rule in whose block the items stand."""
+        for are_rules, run in groupby(items, lambda item: item.type.endswith("-rule")):
+            if not are_rules:
+                self._add(outer or [], _declarations(run))
+                continue
+            for rule in run if nesting < _MAX_NESTING else ():
+                if rule.type == "qualified-rule":
+                    selectors = self._joined(outer, _split(rule.prelude))
+                    if usable := [tokens for tokens in selectors if _usable(tokens, self._classes)]:
+                        self._read(_block(rule.content), usable, nesting + 1)
+                elif rule.content and _is_in_force(rule):
+                    self._read(_block(rule.content), outer, nesting + 1)
+
+    def _joined(self, outer: list[Tokens] | None, inner: list[Tokens]) -> Iterator[Tokens]:
+        if outer is None:
+            yield from inner
+            return
+        for around, tokens in product(outer, inner):
+            tokens = tokens if "&" in tokens else [*_DESCENDANT, *tokens]
+            # Each level multiplies the selectors and their length.
+            self._spend(_TOKEN_COST * (len(tokens) + tokens.count("&") * len(around)))
+            yield [part for token in tokens for part in (around if token == "&" else [token])]
+
+    def _add(self, selectors: list[Tokens], declarations: Declarations) -> None:
+        if declarations:
+            for selector, text in _compiled(selectors):
                 selector.test = self._counted(selector.test, "-of-type" in text.lower())
                 self._matcher.add_selector(selector, declarations)
 
@@ -85,9 +111,13 @@ class Sheets:
             )
 
 
-def _declarations(content: Any) -> Declarations:
+def _block(content: Any) -> list[Any]:
+    return list(tinycss2.parse_blocks_contents(content, True, True))
+
+
+def _declarations(items: Iterable[Any]) -> Declarations:
     found = []
-    for item in tinycss2.parse_blocks_contents(content):
+    for item in items:
         if item.type == "declaration" and item.lower_name in _PROPERTIES:
             words = [token.lower_value for token in item.value if token.type == "ident"]
             if words:
@@ -95,21 +125,16 @@ def _declarations(content: Any) -> Declarations:
     return found
 
 
-def _rules(rules: Iterable[Any], nesting: int) -> Iterator[Any]:
-    for rule in rules:
-        if rule.type == "qualified-rule":
-            yield rule
-        elif rule.type == "at-rule" and rule.content and nesting < _MAX_NESTING:
-            keyword, condition = rule.lower_at_keyword, _condition(rule.prelude)
-            if (
-                keyword == "layer"
-                or (keyword == "media" and _applies(condition))
-                or (keyword == "supports" and not condition.lstrip().startswith("not"))
-            ):
-                yield from _rules(tinycss2.parse_rule_list(rule.content, True, True), nesting + 1)
+def _is_in_force(at_rule: Any) -> bool:
+    keyword, condition = at_rule.lower_at_keyword, _condition(at_rule.prelude)
+    return bool(
+        keyword == "layer"
+        or (keyword == "media" and _applies(condition))
+        or (keyword == "supports" and not condition.lstrip().startswith("not"))
+    )
 
 
-def _condition(tokens: list[Any]) -> str:
+def _condition(tokens: Tokens) -> str:
     try:
         return str(tinycss2.serialize(tokens))
     except RecursionError:
@@ -133,17 +158,17 @@ def _holds(feature: str) -> bool:
     return VIEWPORT[side] >= bound if at_least else VIEWPORT[side] <= bound
 
 
-def _split(prelude: list[Any]) -> list[list[Any]]:
-    selectors: list[list[Any]] = [[]]
+def _split(prelude: Tokens) -> list[Tokens]:
+    selectors: list[Tokens] = [[]]
     for token in prelude:
         if token == ",":
             selectors.append([])
-        else:
+        elif selectors[-1] or token.type != "whitespace":
             selectors[-1].append(token)
-    return selectors
+    return [its[:-1] if its and its[-1].type == "whitespace" else its for its in selectors]
 
 
-def _usable(tokens: list[Any], classes: set[str]) -> bool:
+def _usable(tokens: Tokens, classes: set[str]) -> bool:
     """Most rules of a framework name a class that the page lacks."""
     return all(
         after.value in classes
@@ -152,7 +177,7 @@ def _usable(tokens: list[Any], classes: set[str]) -> bool:
     )
 
 
-def _compiled(selectors: list[list[Any]]) -> Iterator[tuple[Any, str]]:
+def _compiled(selectors: list[Tokens]) -> Iterator[tuple[Any, str]]:
     for tokens in selectors:
         try:
             text = tinycss2.serialize(tokens)

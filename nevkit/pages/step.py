@@ -193,7 +193,8 @@ def _selected(selector: str, page: Dialect, elements: Sequence[Element]) -> Elem
     by_node = {element.node: element for element in elements}
     found = [by_node[node] for node in matches if node in by_node]
     if not found:
-        nodes = (find_target(page, [node]) for node in matches if node not in page.hidden)
+        usable = (node for node in matches if node not in page.hidden and node not in page.disabled)
+        nodes = (find_target(page, [node]) for node in usable)
         found = [by_node[node] for node in dict.fromkeys(nodes) if node is not None]
     if not found:
         raise BenchError(

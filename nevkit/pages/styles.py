@@ -14,6 +14,7 @@ INLINE_TAGS = frozenset({
 })  # fmt: skip
 UNRENDERED_TAGS = ("datalist", "head", "noscript", "script", "style", "template", "title")
 
+_WITH_FALLBACK = ("audio", "iframe", "video")
 _OUT_OF_FLOW = ("absolute", "fixed")
 
 
@@ -23,6 +24,8 @@ class Layout:
     """Not rendered, and nor is anything inside. It holds those descendants too."""
     inline: set[Node] = field(default_factory=set)
     """Its text runs on from the text before it, with no space between."""
+    textless: set[Node] = field(default_factory=set)
+    """Its own text does not show, though a child may."""
 
 
 def layout_of(root: Node) -> Layout:
@@ -42,6 +45,8 @@ def layout_of(root: Node) -> Layout:
             visible = style["visibility"] == "visible"
         if not visible:
             invisible.append(node)
+        if not visible or _is_shut(node):
+            layout.textless.add(node)
         lifted = style.get("float", "none") != "none" or style.get("position") in _OUT_OF_FLOW
         if display in ("inline", "contents") and not in_box and not lifted:
             layout.inline.add(node)
@@ -55,7 +60,8 @@ def layout_of(root: Node) -> Layout:
 
 
 def _default_display(node: Node) -> str:
-    if node.get("hidden") is not None or (node.tag == "dialog" and node.get("open") is None):
+    opens = node.tag == "dialog" or node.get("popover") is not None
+    if node.get("hidden") is not None or (opens and node.get("open") is None):
         return "none"
     return "inline" if node.tag in INLINE_TAGS or "-" in node.tag else "block"
 
@@ -63,10 +69,14 @@ def _default_display(node: Node) -> str:
 def _withheld(node: Node) -> bool:
     """Hidden from a user, or from assistive technology, whatever its style."""
     parent = node.getparent()
-    if parent is not None and parent.tag == "details" and parent.get("open") is None:
-        return node.tag != "summary"
+    if parent is not None and _is_shut(parent) and (parent.tag, node.tag) != ("details", "summary"):
+        return True
     return (
         node.tag in UNRENDERED_TAGS
         or node.get("inert") is not None
         or (node.get("aria-hidden") or "").lower() == "true"
     )
+
+
+def _is_shut(node: Node) -> bool:
+    return node.tag in _WITH_FALLBACK or (node.tag == "details" and node.get("open") is None)

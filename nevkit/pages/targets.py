@@ -44,7 +44,9 @@ class _Search:
     def above(self, node: Node) -> Node | None:
         for ancestor in _unvisited(node.getparent(), self.climbed):
             if self.takes(ancestor) and not self._is_region(ancestor):
-                return ancestor
+                # A label means its control, whatever click handler stands around it.
+                control = self.labelled(node) if self.roles[ancestor] == CLICKABLE else None
+                return ancestor if control is None else control
         return None
 
     def labelled(self, node: Node) -> Node | None:

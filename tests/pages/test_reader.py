@@ -170,3 +170,43 @@ def test_css_that_costs_too_much_is_refused(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_COMPARISONS", 10_000)
     with pytest.raises(BenchError, match="CSS takes more than 10,000 comparisons"):
         html("<style>b div div div p {display: none}</style>" + "<div>" * 100 + "<p>")
+
+
+@pytest.mark.parametrize(
+    ("css", "shown"),
+    [
+        (".a { display: none; @media (width >= 48rem) { display: flex } }", "A B"),
+        (".a { display: none; @media (width < 48rem) { display: flex } }", "B"),
+        (".a { @media screen { display: none } display: block }", "A B"),
+        (".menu { .a { display: none } }", "B"),
+        (".menu, p { > .b, > i { display: none } }", "A"),
+        ("a { &.b { display: none } }", "A"),
+        (".a { .menu & { display: none } }", "B"),
+        (".b { .a { display: none } }", "A B"),
+    ],
+)
+def test_nested_css_applies(css, shown):
+    body = "<div class=menu><a class=a href=/>A</a><a class=b href=/>B</a></div>"
+    assert listed(html(f"<style>{css}</style>{body}")) == [f"link: {n}" for n in shown.split()]
+
+
+def test_nested_css_that_multiplies_is_refused():
+    with pytest.raises(BenchError, match="comparisons"):
+        html("<style>a, b, i {" + "& &, & > &, & + & {" * 14 + "display: none</style>")
+
+
+def test_what_is_folded_away_or_a_fallback_is_left_out():
+    page = html(
+        "<details>Placed<summary>More</summary>Paid</details><iframe><p>No frames</p></iframe>"
+        "<video>Get <a href=/>the film</a></video><div popover><button>Close</button></div>"
+        "<p style='visibility:hidden'>Gone <b style='visibility:visible'>Here</b> too</p>"
+    )
+    assert (listed(page), content_of(page)) == (["button: More"], ["paragraph: Here"])
+
+
+def test_a_password_is_masked_in_both_dialects():
+    pages = (
+        html("<input type=password value=abc>"),
+        dialect('<input type="password" input_value="abc"/>'),
+    )
+    assert [read_elements(page)[0].value for page in pages] == ["•••", "•••"]

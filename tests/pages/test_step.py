@@ -189,3 +189,17 @@ def test_too_many_options_are_warned_about():
 def test_bad_input_is_named(given, message):
     with pytest.raises(BenchError, match=message):
         step(**{"instruction": "Book", "html": PAGE, "inputs": INPUTS} | given)
+
+
+def test_a_click_handler_around_a_label_or_a_disabled_control_is_not_their_target():
+    page = "<div onclick=f()><label for=n><b>Name</b></label><input id=n>"
+    page += "<button disabled><i>Pay</i></button><u>Open</u></div>"
+    for selector in ("label", "b"):
+        assert labels(step("x", html=page, target=selector)) == {
+            "operation": "FILL",
+            "fill_target": "2",
+        }
+    assert labels(step("x", html=page, target="u"))["click_target"] == "1"
+    for selector in ("button", "i"):
+        with pytest.raises(BenchError, match="hidden, disabled"):
+            step("x", html=page, target=selector)
