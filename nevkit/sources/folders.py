@@ -71,11 +71,25 @@ class LocalFolder(Folder):
 
     def _names(self) -> list[str]:
         names = []
-        for folder, inner, files in os.walk(Path(self.root, self.prefix)):
-            inner[:] = set(inner) - _SKIPPED
+        top = Path(self.root, self.prefix)
+        entered = [top.resolve()]
+        for folder, inner, files in os.walk(top, followlinks=True):
+            kept = (Path(folder, name) for name in sorted(set(inner) - _SKIPPED))
+            inner[:] = [path.name for path in kept if _enters(path, entered)]
             relative = PurePosixPath(Path(folder).relative_to(self.root).as_posix())
             names += [str(relative / file) for file in files]
         return names
+
+
+def _enters(folder: Path, entered: list[Path]) -> bool:
+    """A link is followed unless it leads into a tree that is walked already, or above one."""
+    if not folder.is_symlink():
+        return True
+    target = folder.resolve()
+    if any(target.is_relative_to(tree) or tree.is_relative_to(target) for tree in entered):
+        return False
+    entered.append(target)
+    return True
 
 
 class _Zip:

@@ -83,3 +83,13 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     assert [(found.name, found.read_text()) for found in tmp_path.iterdir()] == [("f", "old")]
     with pytest.raises(BenchError, match="is not a report"):
         check_replaceable(path, lambda _: False, "a report")
+
+
+def test_a_linked_folder_is_searched_and_a_loop_ends(tmp_path):
+    for name in ("source/own/file", "disk/data/shard"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    links = {"source/data": "disk/data", "source/alias": "source/own", "disk/data/up": "."}
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert open_folder(str(tmp_path / "source")).names() == ["data/shard", "own/file"]
