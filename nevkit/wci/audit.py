@@ -79,7 +79,7 @@ def _hint(prompt: Prompt, scenario: Scenario) -> _Hint:
 def _judging(page: JudgedPage) -> _Judging:
     candidates = page.tree.candidates
     return _Judging(
-        accepts_target=page.target in page.accepted,
+        accepts_target=page.target in page.accepted or page.doubt is not None,
         accepted=len(page.accepted),
         wrongly_accepted=len(page.accepted - {page.target}),
         shown_index=page.shown_index,

@@ -11,6 +11,8 @@ from nevkit.wci.plans import Plan
 from nevkit.wci.selectors import InvalidSelectorError, UnsupportedError
 from nevkit.wci.verdict import Reason
 
+_REFUSALS = (Reason.OTHER_ELEMENT, Reason.TARGET_REFUSED, Reason.RENUMBERED)
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -35,8 +37,12 @@ def official_outcome(reference: Reference, plan: Plan, page: JudgedPage | None) 
     if answer is None:
         return Outcome(Reason.NO_ANSWER)
     if isinstance(answer, str):
-        return selector_outcome(page, answer, page.accepted)
-    return index_outcome(page, answer, page.accepted_by_index, scripted=True)
+        outcome = selector_outcome(page, answer, page.accepted)
+    else:
+        outcome = index_outcome(page, answer, page.accepted_by_index, scripted=True)
+    if outcome.reason in _REFUSALS and page.doubt:
+        return Outcome(Reason.UNSUPPORTED, outcome.answer, page.doubt)
+    return outcome
 
 
 def node_outcome(reference: Reference, texts: Iterable[str]) -> Outcome:

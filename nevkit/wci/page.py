@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import cached_property
 
 from nevkit import jsontext
-from nevkit.errors import BenchError
+from nevkit.errors import BenchError, quoted
 from nevkit.pages.html import MAX_LENGTH, Element, parse_html
 from nevkit.wci.recording import Recording, shipped_recording
 from nevkit.wci.scenario import Scenario
-from nevkit.wci.selectors import SelectorError, select, select_standard
+from nevkit.wci.selectors import SelectorError, UnsupportedError, select, select_standard
 from nevkit.wci.tree import Tree
 
 
@@ -42,11 +42,16 @@ class JudgedPage:
     @cached_property
     def accepted(self) -> frozenset[int]:
         """The elements that upstream takes for the target, when a selector finds them first."""
-        return frozenset(number for found in self._truth_matches for number in found)
+        return frozenset(number for found in self._truth[0] for number in found)
 
     @cached_property
     def accepted_by_index(self) -> frozenset[int]:
-        return frozenset(found[0] for found in self._truth_matches if found)
+        return frozenset(found[0] for found in self._truth[0] if found)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why a browser may accept more elements than these."""
+        return self._truth[1]
 
     @cached_property
     def target(self) -> int | None:
@@ -68,17 +73,21 @@ class JudgedPage:
 
     @cached_property
     def is_unscripted(self) -> bool:
-        """Whether it has scripts whose effect is unknown."""
-        return self.recording is None and "script" in self.parsed.tags
+        """Whether it has scripts whose effect is unknown, or `noscript`, which is then text."""
+        return self.recording is None and not {"script", "noscript"}.isdisjoint(self.parsed.tags)
 
     @cached_property
-    def _truth_matches(self) -> list[list[int]]:
-        matches = []
-        # Upstream gives up at the first ground-truth selector that is not standard CSS.
-        with suppress(SelectorError):
-            for selector in self.selectors:
+    def _truth(self) -> tuple[list[list[int]], str | None]:
+        matches, doubt = [], None
+        for selector in self.selectors:
+            try:
                 matches.append(self.select_standard(selector))
-        return matches
+            except UnsupportedError as error:
+                doubt = f"the ground truth has {quoted(selector)}, and {error}"
+            except SelectorError:
+                # Upstream gives up at the first ground-truth selector that is not standard CSS.
+                break
+        return matches, doubt
 
 
 def judged_page(scenario: Scenario, annotated: Element | None = None) -> JudgedPage:

@@ -65,6 +65,12 @@ FOUND = {
     "data-testid=link": "1st",
     "xpath=//BUTTON[@disabled]": "c",
     "#b >> ..": "a",
+    "html >> :scope >> #a": "a",
+    "html >> :scope > body > div": "",
+    "html >> :is(:scope, p) >> h2": "h",
+    "#low >> :is(:scope, p)": "low e f",
+    ":-webkit-any-link:not(:-webkit-autofill, :past, :current, :future, :target-current)": "1st",
+    """xpath=//h2[not(@title="comment()") and @id]""": "h",
     "#low >> xpath=//p": "e f",
 }
 INVALID = [
@@ -92,9 +98,11 @@ INVALID = [
     "text=/(/",
     "xpath=//button[",
     "xpath=count(//p)",
+    "xpath=//button[@id AND @class]",
 ]
 NEED_A_BROWSER = {
     'role=button[name="Save now"]': "a",
     "h2:above(#a)": "h",
+    "xpath=//h2[not(comment())]": "h",
     "#top > :visible": "h a c d",
 }

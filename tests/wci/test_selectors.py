@@ -123,3 +123,10 @@ def test_a_mangled_selector_gives_matches_or_a_selector_error(selector, at, drop
             found = engine(TREE, selector[:at] + added + selector[at + dropped :])
             assert len(set(found)) == len(found)
             assert set(found) <= set(range(len(TREE.elements)))
+
+
+def test_standard_css_does_not_nest_has():
+    assert select(TREE, "div:has(button:has(b))") == select_standard(TREE, "#top")
+    for selector in ("div:has(button:has(b))", "div:has(:not(:has(b)))"):
+        with pytest.raises(InvalidSelectorError, match="nested"):
+            select_standard(TREE, selector)

@@ -42,6 +42,15 @@ class Matcher:
     def query(self, members: Sequence[Complex], scope: Scope = DOCUMENT) -> list[int]:
         found: set[int] = set()
         for member in members:
+            # Playwright asks a lone call for its matches, and they may include the scope itself.
+            match member.compounds:
+                case [Compound(tests=[], fault=None, calls=[Call("scope", [])])] if scope == Scope(
+                    0
+                ):
+                    found.add(0)
+                case [Compound(tests=[], fault=None, calls=[Call("is") as call])]:
+                    found.update(self.query(_members(call, call.arguments), scope))
+                    continue
             widened = self._widened(member, scope)
             region, (_, pool) = self.region(widened.inside), self._pool(member.compounds[-1])
             within = pool[bisect_left(pool, region.start) : bisect_left(pool, region.stop)]

@@ -56,14 +56,13 @@ RECORDED_STATES = _names(
 """Pseudo-classes of live state, which a recording holds."""
 # Nobody has touched the page. The last four are pseudo-elements in their old spelling.
 _NEVER = _names(
-    "active autofill fullscreen host hover picture-in-picture target user-invalid user-valid "
-    "visited after before first-letter first-line"
+    "active autofill -webkit-autofill current fullscreen future host hover past picture-in-picture "
+    "target target-current user-invalid user-valid visited after before first-letter first-line"
 )
 _FIELD = ":is(input, select, textarea)"
 _BY_CSSSELECT = {
     **{name: f":{name}" for name in ("root", "empty", "first-child", "last-child", "only-child")},
-    "link": "a[href], area[href]",
-    "any-link": "a[href], area[href]",
+    **dict.fromkeys(("link", "any-link", "-webkit-any-link"), "a[href], area[href]"),
     "required": f"{_FIELD}[required]",
     "optional": f"button, {_FIELD}:not([required])",
 }

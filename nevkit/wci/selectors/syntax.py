@@ -159,7 +159,16 @@ def _call(token: Token, standard: bool) -> Call | None:
         return Call(name, [_argument(member) for member in _split(token.arguments)])
     if name in ("is", "where"):
         return Call(name, _forgiving_list(token.arguments))
-    return Call(name, _selector_list(token.arguments, standard, relative=name == "has"))
+    call = Call(name, _selector_list(token.arguments, standard, relative=name == "has"))
+    if name == "has" and _holds_has(call):
+        raise InvalidSelectorError(":has() cannot be nested")
+    return call
+
+
+def _holds_has(call: Call) -> bool:
+    members = (member for member in call.arguments if isinstance(member, Complex))
+    inner = (found for member in members for part in member.compounds for found in part.calls)
+    return any(its.name == "has" or (its.name == "not" and _holds_has(its)) for its in inner)
 
 
 def _forgiving_list(tokens: Sequence[Token]) -> list[Complex]:

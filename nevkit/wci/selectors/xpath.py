@@ -27,6 +27,8 @@ from nevkit.wci.tree import Tree, build
 MAX_LENGTH = 5_000
 """Each `.` in a `concat` copies the page's text, so the length bounds the memory."""
 
+_LITERAL_OR_COMMENT = re.compile(r""""[^"]*"|'[^']*'|\b(comment)\s*\(""")
+_OPERATORS = ("and", "or", "mod")
 _LITERAL_OR_NAME = re.compile(r""""[^"]*"|'[^']*'|(@?)([A-Za-z][\w.-]*+)(?!\s*(?:\(|::))""")
 
 
@@ -87,6 +89,8 @@ def evaluate(
 ) -> list[int]:
     if len(expression) > MAX_LENGTH:
         raise TooCostlyError
+    if any(found[1] for found in _LITERAL_OR_COMMENT.finditer(expression)):
+        raise UnsupportedError("comment() needs the page's comments, which only a browser keeps")
     try:
         answer = _WORKER.ask(
             json.dumps([tree.lines(), expression, roots, deadline.left()]).encode()
@@ -137,7 +141,7 @@ def _as_in_html(tree: Tree, expression: str) -> str:
     foreign = {e.tag for e in drawn} - {e.tag for e in tree.elements if e not in drawn}
 
     def rename(name: re.Match[str]) -> str:
-        if name[2] is None:
+        if name[2] is None or name[0].lower() in _OPERATORS:
             return name[0]
         return f"{name[2]}-in-svg" if name[2] in foreign and not name[1] else name[0].lower()
 
