@@ -3,17 +3,20 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from nevkit import catalog
-from nevkit.errors import BenchError, hushed, quoted, warn
+from nevkit.errors import BenchError, hushed, quoted, some, warn
 from nevkit.predictions.write import write_derived
 from nevkit.render.numbers import interval, number, percent
 from nevkit.render.shown import ShownDict
 from nevkit.rows import Reference
+from nevkit.runs import name_in
 from nevkit.scoring.result import Result
 from nevkit.scoring.score import score
 from nevkit.scoring.sheet import is_splits
@@ -26,7 +29,6 @@ from nevkit.systemone.calibration import (
     lowest_cutoff,
     observations,
 )
-from nevkit.systemone.steps import judge_step
 from nevkit.verdicts import Graded, Verdict, pooled, rate
 from nevkit.views import Part, Table, Text
 
@@ -35,6 +37,7 @@ _FIGURES = ("ece", "brier", "nll")
 
 @dataclass(frozen=True)
 class _Rows:
+    result: Result
     references: Sequence[Reference]
     predictions: Sequence[Any]
 
@@ -43,14 +46,22 @@ class _Rows:
         """The result's rows inside or outside a split; all of them, if that leaves none."""
         pairs = list(zip(result.references, result.predictions, strict=True))
         kept = [pair for pair in pairs if (pair[0]["split"] == split) == inside] or pairs
-        return cls([pair[0] for pair in kept], [pair[1] for pair in kept])
+        return cls(result, [pair[0] for pair in kept], [pair[1] for pair in kept])
+
+    def observed(self) -> list[scaling.Observation]:
+        return [found for row in self._each() for found in scaling.observe(*row)]
 
     def tempered(self, temperature: float) -> "_Rows":
-        pairs = zip(self.references, self.predictions, strict=True)
-        return _Rows(self.references, [scaling.tempered(*pair, temperature) for pair in pairs])
+        changed = [scaling.tempered(*row, temperature) for row in self._each()]
+        return replace(self, predictions=changed)
 
-    def verdicts(self) -> list[Verdict]:
-        return list(map(judge_step, self.references, self.predictions))
+    @cached_property
+    def verdicts(self) -> Sequence[Verdict]:
+        return self.result.task.judge(self.references, self.predictions, self.result.options)
+
+    def _each(self) -> Iterator[tuple[Reference, Any, scaling.Rejected]]:
+        rejected = self.result.task.rejected_answers(self.references, self.predictions)
+        return zip(self.references, self.predictions, rejected, strict=True)
 
 
 class Calibration(ShownDict):
@@ -115,38 +126,53 @@ def calibrate(
         )
     if fit is None and is_splits(predictions):
         fit = predictions.get(tuning)
-    if fit is None:
-        fitting = _Rows.of(result, tuning, True)
-    else:
-        data = {name: keywords.get(name) for name in catalog.DATASET_KEYWORDS}
-        with hushed():
-            fitting = _Rows.of(score(benchmark, fit, **data), tuning, True)
-    scored = _Rows.of(result, tuning, False)
+    data = {name: keywords.get(name) for name in catalog.DATASET_KEYWORDS}
+    with hushed():
+        if fit is not None:
+            fitted = _with_tuning_rows(score(benchmark, fit, **data), fit, data)
+        else:
+            fitted = _with_tuning_rows(result, predictions, data) if ds is None else result
+    fitting, scored = _Rows.of(fitted, tuning, True), _Rows.of(result, tuning, False)
 
-    pairs = zip(fitting.references, fitting.predictions, strict=True)
-    observed = [found for pair in pairs for found in scaling.observe(*pair)]
+    observed = fitting.observed()
     if not observed:
         raise BenchError(
             "No answer of the fit rows has probabilities, so no temperature can be fitted. Give "
             "answers in the wire format, not bare values."
         )
     temperature = scaling.fit_temperature(observed)
-    after = scored.tempered(temperature).verdicts()
+    after = scored.tempered(temperature).verdicts
     values = {
         "temperature": temperature,
         "fit_split": "+".join(sorted({reference["split"] for reference in fitting.references})),
         "fit_questions": len(observed),
-        **_before_and_after(observations(scored.verdicts()), observations(after)),
-        **_acting_alone(fitting.tempered(temperature).verdicts(), after, max_error),
+        **_before_and_after(observations(scored.verdicts), observations(after)),
+        **_acting_alone(fitting.tempered(temperature).verdicts, after, max_error),
         "data": result.signature.data,
         "warnings": _cautions(fitting, scored, temperature, tuning),
     }
-    every = _Rows(result.references, result.predictions).tempered(temperature).predictions
-    by_id = {ref["id"]: found for ref, found in zip(result.references, every, strict=True)}
+    every = _Rows(result, result.references, result.predictions).tempered(temperature)
+    pairs = zip(every.references, every.predictions, strict=True)
+    by_id = {ref["id"]: found for ref, found in pairs if result.was_asked(ref["id"])}
     if out is not None:
         write_derived(Path(out).expanduser(), result, by_id, "temperature", temperature)
     split = "+".join(sorted({reference["split"] for reference in scored.references}))
     return Calibration(values, title(replace(result.signature, split=split)), by_id)
+
+
+def _with_tuning_rows(result: Result, given: Any, data: Mapping[str, Any]) -> Result:
+    """A file may answer the tuning split beside the one that it is scored on."""
+    tuning, run = result.task.tuning_split, result.run
+    if (
+        isinstance(given, str | os.PathLike)
+        and tuning not in {None, *(reference["split"] for reference in result.references)}
+        and run is not None
+        and run.stored is None
+        and run.predictions.keys() - {verdict.id for verdict in result.verdicts}
+    ):
+        with suppress(BenchError):
+            return score(result.task.benchmark, run, split=tuning, **data)
+    return result
 
 
 def _before_and_after(before: Sequence[Graded], after: Sequence[Graded]) -> dict[str, Any]:
@@ -186,9 +212,15 @@ def _acting_alone(
 
 
 def _cautions(fitting: _Rows, scored: _Rows, temperature: float, tuning: str | None) -> list[str]:
-    notes = []
+    runs = [rows.result.run for rows in (fitting, scored) if rows.result.run]
+    notes = list(dict.fromkeys(note for run in runs for note in run.warnings))
+    if len(models := {name_in(run.meta, "") for run in runs} - {""}) > 1:
+        notes.append(
+            f"The fit rows and the scored rows were answered by different models "
+            f"({some(sorted(models))}). A temperature holds only for the model it was fitted on."
+        )
     for name, rows in {"fit": fitting, "scored": scored}.items():
-        if lost := sum(v.problem is not None or not v.answered for v in rows.verdicts()):
+        if lost := sum(v.problem is not None or not v.answered for v in rows.verdicts):
             notes.append(
                 f"{lost:,} of the {len(rows.references):,} {name} rows are unanswered or have a "
                 "malformed answer. Calibration leaves such answers out."

@@ -11,7 +11,7 @@ from nevkit.render.numbers import percent
 from nevkit.render.shown import ShownDict
 from nevkit.rows import Reference
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import NO_PREDICTION, score
+from nevkit.scoring.score import NO_PREDICTION, only, score, score_all
 from nevkit.scoring.tables import title
 from nevkit.statistics.differences import Difference, paired, unpaired
 from nevkit.statistics.intervals import ALPHA
@@ -61,7 +61,10 @@ def compare(
         with warnings.catch_warnings():
             # Here such rows do not count as wrong: they are not common.
             warnings.filterwarnings("ignore", f".* {NO_PREDICTION} ", BenchWarning)
-            first, second = (score(benchmark, run, ds, **keywords) for run in (a, b))
+            first, second = (
+                only(score_all(benchmark, run, ds, among_others=True, **keywords), run)
+                for run in (a, b)
+            )
         differences, n_rows = _against_run(first, second, notes)
         names = (first.name, second.name)
     if not differences:
@@ -98,15 +101,23 @@ def _against_run(a: Result, b: Result, notes: list[str]) -> tuple[dict[str, Diff
             f"A has {len(ours):,} rows and B has {len(theirs):,}. Only the {len(common):,} that "
             "they have in common are compared."
         )
-    pairs = [(ours[id], theirs[id]) for id in common]
+    pairs = list(zip(_judged_on(a, common), _judged_on(b, common), strict=True))
     found = {name: paired(pairs, name) for name in a.task.headline}
     return {name: difference for name, difference in found.items() if difference}, len(common)
 
 
 def _asked(result: Result) -> dict[str, Verdict]:
-    """A row with no line was not asked. One that is null or failed was, and is wrong."""
-    lines = result.run.predictions if result.run else {}
-    return {v.id: v for v in result.leading_verdicts() if not lines or v.id in lines}
+    return {v.id: v for v in result.leading_verdicts() if result.was_asked(v.id)}
+
+
+def _judged_on(result: Result, ids: Sequence[str]) -> Sequence[Verdict]:
+    """A verdict may rest on the other rows, as web4's thresholds do, so both get the same."""
+    if len(ids) == len(asked := _asked(result)):
+        return [asked[id] for id in ids]
+    places = {reference["id"]: place for place, reference in enumerate(result.references)}
+    references = [result.references[places[id]] for id in ids]
+    predictions = [result.predictions[places[id]] for id in ids]
+    return result.task.judge(references, predictions, result.options)
 
 
 def _check_alike(a: Result, b: Result, common: Sequence[str]) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nevkit import jsontext
+
 PREDICTIONS_FORMAT = 1
-META_ATTRIBUTE = "_nev_bench_meta"
-"""Under this name, a dataset that `predict` returned carries its meta line."""
+_ATTRIBUTE = "_nev_bench_run"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,23 @@ class Run:
     """Of a saved dataset, the columns `reference` and `request`: it needs no other data."""
     upstream: Any = None
     """What a room's reader keeps of an upstream file for its own writer."""
+
+
+def attach_run(
+    dataset: object, meta: Mapping[str, Any], lines: Mapping[str, Sequence[Mapping[str, Any]]]
+) -> None:
+    """Let a predicted dataset carry what its file would say. Any change to its rows drops it."""
+    # As text, because `datasets` makes deep copies of a dataset's attributes.
+    setattr(dataset, _ATTRIBUTE, jsontext.dumps({"meta": meta, "lines": lines}))
+
+
+def attached_run(dataset: object) -> Run | None:
+    """Without its predictions, which are the dataset's column."""
+    if not isinstance(text := getattr(dataset, _ATTRIBUTE, None), str):
+        return None
+    found = jsontext.loads(text)
+    name = name_in(found["meta"], "predictions")
+    return Run(name, "the dataset", {}, found["meta"], lines=found["lines"])
 
 
 def name_in(meta: Mapping[str, Any], otherwise: str) -> str:

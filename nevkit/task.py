@@ -1,7 +1,7 @@
 """How shared code sees a benchmark. A room implements these classes and nothing else is asked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -188,6 +188,20 @@ class Task(ABC):
     def implied_options(self, meta: Mapping[str, Any]) -> Options:
         """Scoring options that follow from the meta line of a predictions file."""
         return {}
+
+    def implying_meta(self, options: Options) -> Mapping[str, Any]:
+        """The keys of a meta line from which `implied_options` gets these options back."""
+        return {}
+
+    def with_usage(self, prediction: Any, lines: Sequence[Mapping[str, Any]]) -> Any:
+        """The prediction as `judge` gets it, for a task whose figures rest on a run's lines."""
+        return prediction
+
+    def rejected_answers(
+        self, references: Sequence[Reference], predictions: Sequence[Any]
+    ) -> Sequence[Container[tuple[int, str]]]:
+        """For each row, the repeats and questions that a stricter rule than ours calls invalid."""
+        return [()] * len(references)
 
     def cautions(
         self, references: Sequence[Reference], verdicts: Sequence[Verdict], options: Options

@@ -11,11 +11,12 @@ from nevkit import jsontext
 from nevkit.engines.base import Choices
 from nevkit.engines.choose import choose_engine
 from nevkit.errors import BenchError, quoted, warn
+from nevkit.predictions.lines import details_of
 from nevkit.rows import Row, read_reference
 from nevkit.runner.plan import Plan, make_plan
 from nevkit.runner.run import Line, Saving, run_plan
 from nevkit.runner.tally import Tally
-from nevkit.runs import META_ATTRIBUTE
+from nevkit.runs import attach_run
 
 
 def predict(
@@ -62,8 +63,12 @@ def predict(
     plan = make_plan(rows, repeats)
     choices = Choices(model, batch_size, concurrency, rate_limit, timeout, settings, api_key)
     texts: dict[tuple[str, int], str] = {}
+    details: dict[str, list[Line]] = {}
 
     def keep(line: Line) -> None:
+        details.setdefault(line["id"], [{}] * plan.repeats)[line.get("repeat", 0)] = details_of(
+            line
+        )
         if line["prediction"] is not None:
             texts[line["id"], line.get("repeat", 0)] = _text(line["prediction"], plan)
 
@@ -75,8 +80,7 @@ def predict(
         for name, part in _splits(ds).items()
     }
     predicted = done[""] if isinstance(ds, datasets.Dataset) else datasets.DatasetDict(done)
-    # So that `score` knows the engine and its settings. Any change to the rows drops it.
-    setattr(predicted, META_ATTRIBUTE, outcome.meta)
+    attach_run(predicted, outcome.meta, details)
     return predicted
 
 

@@ -23,7 +23,7 @@ def score_entries(
     for given, run in unpacked:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", BenchWarning)
-            results = score_all(benchmark, run, ds, **keywords)
+            results = score_all(benchmark, run, ds, among_others=len(unpacked) > 1, **keywords)
         named = {}
         for result in results:
             if given is None:

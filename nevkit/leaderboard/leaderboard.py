@@ -76,7 +76,7 @@ def board_of(
     results = list(entries.values())
     task = board_task(benchmark, asked.get("config"), results)
     published = published_for(task, results, asked)
-    lines = lines_of(task, benchmark.overview, published, entries, asked)
+    lines = lines_of(task, benchmark.overview, published, entries)
     return task, lines, ranking_of(task, published)
 
 

@@ -81,7 +81,6 @@ def lines_of(
     overview: str | None,
     published: Sequence[Standing],
     entries: Mapping[str, Result],
-    asked: Mapping[str, Any],
 ) -> list[Line]:
     ranking = ranking_of(task, published)
     lines = [Line(_with_intervals(task, s), [s.caveat] if s.caveat else []) for s in published]
@@ -96,7 +95,7 @@ def lines_of(
             reasons.insert(0, f"config {result.task.config}, not {task.config}")
         # The bar's row count says nothing of another config's, or of another split's.
         sized = whole and bar.split == result.signature.split and bool(published)
-        if is_part(result, bar if sized else own[name]) and not _is_head(result, published, asked):
+        if is_part(result, bar if sized else own[name]) and not _is_head(result, published):
             reasons.append("only a part of the rows")
         counted, total = (own[name].counts.get(rate, 0) for rate in (ranking[0], task.headline[0]))
         if counted < MIN_ANSWERED * total:
@@ -106,14 +105,12 @@ def lines_of(
     return _ranked(lines, ranking)
 
 
-def _is_head(result: Result, published: Sequence[Standing], asked: Mapping[str, Any]) -> bool:
+def _is_head(result: Result, published: Sequence[Standing]) -> bool:
     """Whether it is the start of an ID list, as the published rows are, and no shorter."""
-    stated = [asked, result.run.meta if result.run else {}]
+    places = {reference.get("row_place") for reference in result.references}
     counts = [n for s in published if s.split == result.signature.split for n in s.counts.values()]
     return (
-        result.task.listed
-        and any(its.get("sample") for its in stated)
-        and all(its.get("ids") is None for its in stated)
+        places == set(range(len(result.references)))
         and bool(counts)
         and result.signature.n_rows >= min(counts)
     )

@@ -10,6 +10,8 @@ MAX_REPEATS = 100
 PREDICTION_KEYS = ("prediction", "answers", "response")
 STORED_KEYS = ("reference", "request")
 DETAIL_KEYS = ("error", "latency_ms", "input_tokens", "output_tokens", "finish_reason", "model")
+DECIDING_KEYS = ("id", "meta", "repeat", *PREDICTION_KEYS, "error")
+"""The keys of a line that can change a score."""
 
 Line = tuple[str, Mapping[str, Any]]
 """A line's place and its content."""
@@ -25,7 +27,7 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
             continue
         id, repeat = _id(line, at), _repeat(line, at)
         repeats = kept.setdefault(id, {})
-        if repeat in repeats and not _failed(repeats[repeat][1]):
+        if repeat in repeats and not _names_error(repeats[repeat][1]):
             raise BenchError(
                 f"{at}: the id {quoted(id, 120)} is already answered at {repeats[repeat][0]}. "
                 "Keep one of the two, or number them with `repeat`."
@@ -43,9 +45,10 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
     predictions, details = {}, {}
     for id, repeats in kept.items():
         found = [repeats[repeat][1] if repeat in repeats else {} for repeat in range(n_repeats)]
-        answers = [_prediction(line) for line in found]
+        answers = [None if _failed(line) else _prediction(line) for line in found]
         predictions[id] = answers if n_repeats > 1 else answers[0]
-        details[id] = [{k: line[k] for k in DETAIL_KEYS if _has(line, k)} for line in found]
+        details[id] = list(map(details_of, found))
+    mixed = meta.get("mixed")
     return Run(
         name_in(meta, name),
         place,
@@ -54,7 +57,17 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
         lines=details,
         places={id: next(iter(repeats.values()))[0] for id, repeats in kept.items()},
         stored=_stored([next(iter(repeats.values()))[1] for repeats in kept.values()]),
+        warnings=[f"{place} may mix the answers of two models: {mixed}"] if mixed else [],
     )
+
+
+def details_of(line: Mapping[str, Any]) -> dict[str, Any]:
+    """What a line says besides its prediction. It has `error` only if it has no answer."""
+    return {
+        key: line[key]
+        for key in DETAIL_KEYS
+        if (_failed(line) if key == "error" else _has(line, key))
+    }
 
 
 def troubles(run: Run, ids: Iterable[str]) -> list[str]:
@@ -92,8 +105,16 @@ def _prediction(line: Mapping[str, Any]) -> Any:
     return next((line[key] for key in PREDICTION_KEYS if _has(line, key)), None)
 
 
+def _names_error(line: Mapping[str, Any]) -> bool:
+    return _has(line, "error") and line["error"] is not False and not _is_empty(line["error"])
+
+
 def _failed(line: Mapping[str, Any]) -> bool:
-    return _has(line, "error") and _prediction(line) is None
+    return _names_error(line) and _is_empty(_prediction(line))
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str | dict) and not value)
 
 
 def _meta(meta: object, earlier: Mapping[str, Any] | None, at: str) -> Mapping[str, Any]:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.errors import BenchError, some
-from nevkit.predictions.lines import DETAIL_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
+from nevkit.predictions.arrow import values_of
+from nevkit.predictions.lines import DECIDING_KEYS, DETAIL_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
 from nevkit.sources.text import MAX_LINE, MAX_UNPACKED, read_text, too_large
 
-_COLUMNS = ("id", "meta", "repeat", *PREDICTION_KEYS, *DETAIL_KEYS)
+_COLUMNS = (*DECIDING_KEYS, *DETAIL_KEYS)
 _NUMERIC = ("repeat", "latency_ms", "input_tokens", "output_tokens")
 
 
@@ -57,7 +58,9 @@ def parquet_lines(path: Path) -> Iterator[Line]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_UNPACKED:
                 raise too_large(f"{path}, unpacked", MAX_UNPACKED)
-            lines = file.read(columns).to_pylist()
+            table = file.read(columns)
+            cells = zip(*(values_of(table[name]) for name in columns), strict=True)
+            lines = [dict(zip(columns, line, strict=True)) for line in cells]
     except (pa.ArrowException, OSError) as error:
         raise BenchError(
             f"{path}: the Parquet file is damaged ({error}). Write it again."

@@ -1,7 +1,7 @@
 """Writing predictions that were derived from a scored run."""
 
 import gzip
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from nevkit.sources.jsonfiles import read_objects
 if TYPE_CHECKING:
     from nevkit.scoring.result import Result
 
-_CARRIED = ("engine", "model", "changed_settings")
+_CARRIED = ("engine", "model", "changed_settings", "mixed")
 
 
 def write_derived(
@@ -33,13 +33,25 @@ def write_derived(
         **{key: first[key] for key in ("benchmark", "config", "protocol", "data")},
         **{key: sorted({ref[key] for ref in result.references}) for key in ("split", "source")},
         **{key: earlier[key] for key in _CARRIED if key in earlier},
+        **result.task.implying_meta(result.options),
         how: value,
-        "ids": list(predictions),
+        "ids": [reference["id"] for reference in result.references],
     }
-    lines = [
-        {"meta": meta},
-        *({"id": id, "prediction": found} for id, found in predictions.items()),
-    ]
+    details = result.run.lines if result.run else {}
+    lines = [{"meta": meta}]
+    for id, prediction in predictions.items():
+        lines += _lines(id, prediction, details.get(id, ()))
     data = "".join(jsontext.dumps(line) + "\n" for line in lines).encode()
     with writing(path) as stream:
         stream.write(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+
+
+def _lines(
+    id: str, prediction: Any, details: Sequence[Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    """With the errors, latencies and tokens of the lines that they come from."""
+    if len(details) > 1:
+        for repeat, (answers, its) in enumerate(zip(prediction, details, strict=True)):
+            yield {"id": id, "repeat": repeat, "prediction": answers, **its}
+    else:
+        yield {"id": id, "prediction": prediction, **(details[0] if details else {})}

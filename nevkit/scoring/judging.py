@@ -88,6 +88,11 @@ def score_pairs(
         predictions = list(compress(predictions, first))
         columns = {name: list(compress(column, first)) for name, column in columns.items()}
 
+    if run and run.lines:
+        predictions = [
+            task.with_usage(prediction, run.lines.get(reference["id"], ()))
+            for reference, prediction in zip(references, predictions, strict=True)
+        ]
     settled = task.settle(references, _options(task, options, run))
     with collector_paused():
         verdicts = task.judge(references, predictions, settled)

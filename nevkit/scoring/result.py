@@ -109,6 +109,10 @@ class Result(ShownDict):
         by_id = {row.id: row for row in self._rows()}
         return [by_id[verdict.id] for verdict in self.verdicts]
 
+    def was_asked(self, id: str) -> bool:
+        """A row with no line was not. One that is null or failed was, and is wrong."""
+        return self.run is None or not self.run.predictions or id in self.run.predictions
+
     def leading_verdicts(self) -> list[Verdict]:
         """Those behind the top-level figures."""
         return list(compress(self.verdicts, leading(self.task, self.references)))

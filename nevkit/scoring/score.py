@@ -12,7 +12,7 @@ from nevkit.predictions.files import read_runs
 from nevkit.predictions.join import answers_other_data, check_ids, locate
 from nevkit.predictions.lines import gather, troubles
 from nevkit.rows import Reference, Row
-from nevkit.runs import META_ATTRIBUTE, Run, name_in
+from nevkit.runs import Run, attached_run
 from nevkit.scoring.judging import check_option, collector_paused, score_pairs, task_for
 from nevkit.scoring.result import Result
 from nevkit.scoring.sheet import Sheet, by_columns, is_splits, is_table, listed
@@ -36,10 +36,13 @@ def only(results: Sequence[Result], place: object) -> Result:
     return results[0]
 
 
-def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any) -> list[Result]:
+def score_all(
+    benchmark: str, predictions: Any, ds: Any = None, *, among_others: bool = False, **keywords: Any
+) -> list[Result]:
     """A result for each model in `predictions`. A result passes through as it is.
 
     The keywords choose rows (`SELECTION_KEYWORDS`), shape the result, or are the task's options.
+    `among_others` tells that `model=` may be meant for another file than this one.
     """
     if isinstance(predictions, Result):
         _check_scored(benchmark, predictions, keywords)
@@ -57,7 +60,7 @@ def score_all(benchmark: str, predictions: Any, ds: Any = None, **keywords: Any)
     if ds is not None and chosen:
         raise BenchError(f"Both a dataset and `{chosen[0]}` choose the rows. Pass only one.")
     with collector_paused():
-        results = _score(selection, predictions, ds, options, keywords)
+        results = _score(selection, predictions, ds, options, keywords, among_others)
     return [finished(result, keywords) for result in results]
 
 
@@ -86,6 +89,11 @@ def finished(result: Result, keywords: Mapping[str, Any]) -> Result:
 def score_run(run: Run, asked: Selection, options: Options, by: Any = None) -> Result:
     """Score a run on the rows that it answers, loading them."""
     selection = locate(run, asked)
+    both = set(selection.splits) == {selection.task.tuning_split, "test"}
+    if both and asked.split is None and asked.ids is None and not selection.task.run_splits:
+        # As for a dataset of both, the tuning split counts only where it is part of an entry.
+        asked = replace(asked, split="test")
+        selection = locate(run, asked)
     rows = selection.rows()
     references = [row.reference for row in rows]
     known = {row.id for row in selection.all_rows()}
@@ -103,10 +111,11 @@ def _score(
     ds: Any,
     options: Options,
     keywords: Mapping[str, Any],
+    among_others: bool,
 ) -> list[Result]:
     by, model = keywords.get("by"), keywords.get("model")
     sheet = None if ds is None else Sheet(ds)
-    meta = getattr(predictions, META_ATTRIBUTE, None)
+    attached = attached_run(predictions)
     # Predictions that come with their references need no other data, unless some is named.
     elsewhere = bool(selection.keywords.keys() - {"protocol", "token"})
     if ds is None and not elsewhere and (is_table(predictions) or is_splits(predictions)):
@@ -121,6 +130,8 @@ def _score(
         return [Row({}, reference) for reference in sheet.references if reference["split"] == split]
 
     runs = runs_of(predictions, selection, rows)
+    if among_others and runs and len(runs) == 1:
+        model = None
     known: set[str] = set()
     if sheet is None:
         if runs is None:
@@ -135,10 +146,9 @@ def _score(
     task = task_for(references, selection.benchmark.name)
     if runs is None:
         predictions = listed(predictions, "predictions")
-        run = Run(name_in(meta, "predictions"), "the dataset", {}, meta) if meta else None
         return [
             score_pairs(
-                task, references, predictions, options, by=columns, run=run, rows=sheet.rows
+                task, references, predictions, options, by=columns, run=attached, rows=sheet.rows
             )
         ]
     known |= {reference["id"] for reference in references}
@@ -158,8 +168,9 @@ def runs_of(
         return read_runs(Path(predictions).expanduser(), selection.benchmark, rows)
     if is_table(predictions) or is_splits(predictions):
         run = gather(Sheet(predictions).lines(), "predictions", "the table")
-        meta = getattr(predictions, META_ATTRIBUTE, None)
-        return [replace(run, name=name_in(meta, run.name), meta=meta) if meta else run]
+        if attached := attached_run(predictions):
+            run = replace(run, name=attached.name, meta=attached.meta, lines=attached.lines)
+        return [run]
     if getattr(getattr(predictions, "index", None), "name", None) == "id":
         predictions = dict(_unique(predictions.items()))
     if isinstance(predictions, Mapping):
@@ -201,8 +212,6 @@ def _joined(
             f"as wrong: {some(absent)}. To score a part, choose it with sample= or ids= "
             "(--sample, --ids)."
         )
-    if mixed := run.meta.get("mixed"):
-        warnings.append(f"{run.place} may mix the answers of two models: {mixed}")
     if answers_other_data(run, references):
         warnings.append(f"{run.place} answers another version of the data than this one.")
     if run.meta.get("protocol") not in (None, references[0]["protocol"]):

@@ -6,6 +6,7 @@ from typing import Any
 
 from nevkit import catalog, jsontext
 from nevkit.errors import BenchError, some
+from nevkit.predictions.arrow import values_of
 from nevkit.predictions.lines import PREDICTION_KEYS, Line
 from nevkit.rows import Reference, Row, read_reference
 from nevkit.selection import Selection, choose, list_places
@@ -30,9 +31,17 @@ def listed(values: Any, what: str) -> list[Any]:
         )
     if is_table(values):
         raise BenchError(f"`{what}` is a whole table. Pass its column, as in ds[{what[:-1]!r}].")
-    for method in ("to_pylist", "to_list"):
-        if hasattr(values, method):
-            return list(getattr(values, method)())
+    return _items(values)
+
+
+def _items(values: Any) -> list[Any]:
+    if "Json(" in repr(getattr(values, "features", None)) and is_table(values.source):
+        name = values.column_name
+        values = values.source.select_columns([name]).with_format("arrow")[:][name]
+    if hasattr(values, "to_pylist"):
+        return values_of(values)
+    if hasattr(values, "to_list"):
+        return list(values.to_list())
     # Slicing a dataset's column is fifty times faster than iterating over it.
     return list(values[:] if isinstance(values, Sequence) and hasattr(values, "source") else values)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nevkit import jsontext
+from nevkit.predictions.lines import DECIDING_KEYS
 from nevkit.rows import Origin, Row, Scalar
 from nevkit.systemone.labelled import Labelled, target_name
 
@@ -19,14 +20,16 @@ STEP_COLUMNS: Mapping[str, type] = {
     "done": bool,
     "n_options": int,
 }
-_TAKEN = (*STEP_COLUMNS, "request", "reference", "prediction")
+_TAKEN = (*STEP_COLUMNS, "request", "reference")
 
 
 def record_row(
     record: Labelled, origin: Origin, id: str, columns: Mapping[str, type] = STEP_COLUMNS
 ) -> Row:
     """`columns` beyond `STEP_COLUMNS` are filled from `_meta`."""
-    values = {column_name(key): value for key, value in record.meta.items()} | _step(record)
+    values = {column_name(key): value for key, value in record.meta.items() if key != "id"} | _step(
+        record
+    )
     group = record.meta.get("annotation_id", record.meta.get("group"))
     if part_of(record.meta, "export", "private") is True:
         origin = replace(origin, private=True)
@@ -78,7 +81,9 @@ def _step(record: Labelled) -> dict[str, Any]:
 
 def column_name(key: str) -> str:
     key = key.encode(errors="replace").decode()
-    return f"meta_{key}" if key in _TAKEN or not key else key
+    # A predicted dataset, once saved, is read as a predictions file.
+    taken = key in _TAKEN or key.strip().lower() in DECIDING_KEYS
+    return f"meta_{key}" if taken or not key else key
 
 
 def _typed(value: Any, type_: type) -> Scalar:

@@ -1,7 +1,7 @@
 """Temperature scaling: logits are the logs of the floored probabilities, divided by T."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from nevkit.rows import Reference
@@ -14,12 +14,14 @@ LOWEST, HIGHEST = 0.05, 20.0
 
 Observation = tuple[list[float], list[int]]
 """A question's logits, and the positions of its accepted options."""
+Rejected = Container[tuple[int, str]]
+"""The repeats and questions to leave as they are: new probabilities could make them valid."""
 
 
-def observe(reference: Reference, prediction: Any) -> Iterator[Observation]:
+def observe(reference: Reference, prediction: Any, rejected: Rejected) -> Iterator[Observation]:
     """The labelled questions with a real choice, answered with probabilities in any repeat."""
-    for answers in _repeats(reference, prediction):
-        for name, logits in _logits(reference, answers):
+    for position, answers in enumerate(_repeats(reference, prediction)):
+        for name, logits in _logits(reference, answers, position, rejected):
             question = reference["questions"][name]
             if len(logits) > len(question.get("accept", logits)):
                 yield logits, accepted_positions(question)
@@ -52,11 +54,11 @@ def fit_temperature(observed: Sequence[Observation]) -> float:
     return math.exp(grid[best])
 
 
-def tempered(reference: Reference, prediction: Any, temperature: float) -> Any:
+def tempered(reference: Reference, prediction: Any, rejected: Rejected, temperature: float) -> Any:
     """The prediction's answers with new probabilities. What they chose stays."""
     repeats = list(_repeats(reference, prediction))
     for position, answers in enumerate(repeats):
-        if changed := dict(_logits(reference, answers)):
+        if changed := dict(_logits(reference, answers, position, rejected)):
             repeats[position] = {
                 name: _tempered(reference["questions"][name], answer, changed[name], temperature)
                 if name in changed
@@ -74,7 +76,9 @@ def _tempered(
     probabilities = [weight / total for weight in weights]
     changed: dict[str, Any] = unpadded(answer)
     if question["type"] == "noul":
-        return changed | {"noul": probabilities[1]}
+        # Rounding must not land a noul on 0.5, where it could be read the other way.
+        landed = probabilities[1] == 0.5
+        return changed | {"noul": changed["noul"] if landed else probabilities[1]}
     if "confidence" in changed:
         changed["confidence"] = choice_confidence(probabilities)
     return changed | {"probabilities": dict(zip(question["options"], probabilities, strict=True))}
@@ -94,9 +98,13 @@ def _repeats(reference: Reference, prediction: Any) -> Iterator[Any]:
             yield repeat
 
 
-def _logits(reference: Reference, answers: Any) -> Iterator[tuple[str, list[float]]]:
+def _logits(
+    reference: Reference, answers: Any, repeat: int, rejected: Rejected
+) -> Iterator[tuple[str, list[float]]]:
     for name, given in answers.items() if isinstance(answers, Mapping) else ():
         question = reference["questions"].get(name, {})
+        if (repeat, name) in rejected:
+            continue
         if "options" in question or question.get("type") == "noul":
             try:
                 answer = read_answer(question, given, False)

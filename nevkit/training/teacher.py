@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from nevkit.errors import BenchError, quoted, some, warn
@@ -82,7 +82,8 @@ def lessons(teacher: Any, selection: Selection, references: Sequence[Reference])
 
 def _run(teacher: Any, selection: Selection) -> Run:
     if isinstance(teacher, Result):
-        return _paired(teacher.references, teacher.predictions)
+        warnings = teacher.run.warnings if teacher.run else ()
+        return replace(_paired(teacher.references, teacher.predictions), warnings=warnings)
     if is_splits(teacher) and selection.splits[0] in teacher:
         teacher = teacher[selection.splits[0]]
     if is_table(teacher) and (sheet := Sheet(teacher)).has("reference"):

@@ -19,7 +19,7 @@ from nevkit.wci.outcomes import Outcome, official_outcome
 from nevkit.wci.page import JudgedPage, unpack
 from nevkit.wci.plans import Plan, read_plan
 from nevkit.wci.tree import Tree
-from nevkit.wci.verdict import ArchivedReply, Reason, ReplyVerdict
+from nevkit.wci.verdict import ArchivedReply, CountedReply, Reason, ReplyVerdict
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _judge(
         reason=reason,
         detail=detail,
         prompt_tokens=reference["columns"]["token_estimate"],
-        reported_tokens=None if archived is None else archived.tokens,
+        reported_tokens=reply.tokens if isinstance(reply, CountedReply) else None,
         unscripted=page is not None and page.is_unscripted,
     )
     return _corrected(reference, verdict, page, problem) if rule.corrected else verdict

@@ -43,8 +43,7 @@ def _model(result: Result) -> dict[str, Any]:
     rows: dict[str, list[dict[str, Any]]] = {}
     for reference, verdict in zip(result.references, result.verdicts, strict=True):
         assert isinstance(verdict, ReplyVerdict)
-        line = next(iter(run.lines.get(verdict.id, ())), {}) if run else {}
-        row = _row(reference, verdict, line.get("input_tokens"))
+        row = _row(reference, verdict)
         rows.setdefault(row["approach"], []).append(row)
     limit = fixed()["limits"][result.references[0]["protocol"]]["raw-html"]
     return {
@@ -57,9 +56,9 @@ def _model(result: Result) -> dict[str, Any]:
     }
 
 
-def _row(reference: Reference, verdict: ReplyVerdict, measured: object) -> dict[str, Any]:
+def _row(reference: Reference, verdict: ReplyVerdict) -> dict[str, Any]:
     columns = reference["columns"]
-    tokens = measured if type(measured) is int else verdict.reported_tokens
+    tokens = verdict.reported_tokens
     row = {
         "scenarioId": columns["scenario"],
         "taskId": columns["task_id"],

@@ -13,7 +13,7 @@ from nevkit.task import Baseline, Figures, Options, Source, Standing, Task, Wher
 from nevkit.verdicts import Verdict, pooled, rate
 from nevkit.views import Mistake, Part, Table
 from nevkit.wci.protocol import MIN_COVERAGE, NAME, PROTOCOLS, SINGLE_SHOT, SPLITS, fixed
-from nevkit.wci.verdict import ArchivedReply, Reason, ReplyVerdict
+from nevkit.wci.verdict import ArchivedReply, CountedReply, Reason, ReplyVerdict
 
 SCORINGS = (*PROTOCOLS, "corrected")
 _ALWAYS = ("pass_rate", "final_action_accuracy", "decoy_rate", "pass_rate_visible")
@@ -96,6 +96,15 @@ class ApproachTask(Task):
             **({"browser": "yes"} if options["browser"] else {}),
         }
 
+    def with_usage(self, prediction: Any, lines: Sequence[Mapping[str, Any]]) -> Any:
+        counts = [line.get(name) for line in lines for name in ("input_tokens", "output_tokens")]
+        known = [n for n in counts if isinstance(n, int | float) and 0 <= n < 2**53]
+        if type(prediction) is not str or len(known) != 2:
+            return prediction
+        reply = CountedReply(prediction)
+        reply.tokens = sum(known)
+        return reply
+
     def judge(
         self, references: Sequence[Reference], predictions: Sequence[Any], options: Options
     ) -> Sequence[ReplyVerdict]:
@@ -149,8 +158,8 @@ class ApproachTask(Task):
             )
         if pages := dict.fromkeys(reply.cluster for reply in replies if reply.unscripted):
             yield (
-                f"The pages of {some(pages)} have scripts, and were judged without running them. "
-                "To run them as upstream does, use --browser (browser=True)."
+                f"The pages of {some(pages)} have scripts or `noscript`, and were judged with "
+                "scripts off. To run them as upstream does, use --browser (browser=True)."
             )
         changed = (r for r in references if r["data"] == "changed" and not r["columns"]["pinned"])
         if scenarios := dict.fromkeys(reference["cluster"] for reference in changed):

@@ -22,12 +22,16 @@ class Reason(StrEnum):
     RENUMBERED = "right index, but the page's scripts renumber it"
 
 
-class ArchivedReply(str):
+class CountedReply(str):
+    tokens: float | None = None
+    """The provider's count of prompt plus completion."""
+
+
+class ArchivedReply(CountedReply):
     """A reply from one of upstream's reports, with what the report says of it."""
 
     correct: bool | None = None
     decoy: bool = False
-    tokens: float | None = None
     loss: Literal["cut", "lost"] | None = None
     """Whether the report holds only its start, or an error message in its place."""
 

@@ -1,6 +1,6 @@
 """web4-bench's one task."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, cast
 
@@ -10,15 +10,23 @@ from nevkit.task import Baseline, Figures, Options, Source, Standing, Task, Wher
 from nevkit.verdicts import Verdict
 from nevkit.views import Mistake, Part
 from nevkit.web4 import items
+from nevkit.web4.answers import read_answer
 from nevkit.web4.cautions import cautions_of
 from nevkit.web4.judging import MAX_REPEATS, RULES_ENGINE, PageVerdict, judge_items
 from nevkit.web4.meta import read_meta
+from nevkit.web4.repeats import read_repeats
 from nevkit.web4.source import SPLITS, open_dataset
 from nevkit.web4.summary import summarise_items
+
+_FACTS = ("engine", "engineVersion", "openWeights", "weightsGB", "offline", "trainingData", "notes")
 
 
 def page_verdicts(verdicts: Sequence[Verdict]) -> Sequence[PageVerdict]:
     return cast(Sequence[PageVerdict], verdicts)
+
+
+def _facts(meta: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: meta[name] for name in _FACTS if name in meta}
 
 
 class Web4Task(Task):
@@ -67,11 +75,27 @@ class Web4Task(Task):
         return {}
 
     def implied_options(self, meta: Mapping[str, Any]) -> Options:
-        facts = ("engine", "engineVersion", "openWeights", "weightsGB", "offline", "trainingData")
-        stated = {name: meta[name] for name in facts if name in meta}
+        stated = _facts(meta)
         if meta.get("engine") == RULES_ENGINE:
             stated = {"openWeights": True, "weightsGB": 0, "offline": True} | stated
         return {"meta": stated} if stated.keys() - {"engine"} else {}
+
+    def implying_meta(self, options: Options) -> Mapping[str, Any]:
+        return _facts(options.get("meta") or {})
+
+    def rejected_answers(
+        self, references: Sequence[Reference], predictions: Sequence[Any]
+    ) -> Sequence[Container[tuple[int, str]]]:
+        return [
+            {
+                (number, name)
+                for number, answers in enumerate(row)
+                if isinstance(answers, dict)
+                for name, question in ref["questions"].items()
+                if read_answer(question, answers.get(name)).fault
+            }
+            for ref, row in zip(references, read_repeats(references, predictions), strict=True)
+        ]
 
     def judge(
         self, references: Sequence[Reference], predictions: Sequence[Any], options: Options

@@ -7,7 +7,6 @@ import pytest
 
 from nevkit.errors import BenchError, BenchWarning
 from nevkit.leaderboard.leaderboard import leaderboard
-from nevkit.runs import Run
 from tests.support.benchmarks import (
     demo,
     fair_records,
@@ -77,13 +76,12 @@ def test_a_perfect_run_that_is_not_comparable_comes_last_with_its_reason(rows, e
 
 
 @pytest.mark.parametrize(
-    ("meta", "n", "comparable"),
-    [({"sample": 300}, 300, True), ({"sample": 100}, 100, False), ({"ids": ["x"]}, 300, False)],
+    ("start", "end", "comparable"), [(0, 300, True), (0, 100, False), (1, 301, False)]
 )
-def test_the_start_of_a_mind2web_list_is_comparable_as_published(meta, n, comparable):
+def test_the_start_of_a_mind2web_list_is_comparable_as_published(start, end, comparable):
     origin = {"config": "mind2web-goal", "split": "test_website", "data": "upstream-built"}
-    run = Run("mine", "mine.jsonl", {}, meta)
-    board = leaderboard("nev", scored(restated(OFFICIAL[:n], **origin), labels_of, run))
+    rows = [restated([row], **origin, row_place=n)[0] for n, row in enumerate(OFFICIAL)]
+    board = leaderboard("nev", {"mine": scored(rows[start:end], labels_of)})
     assert {row["split"] for row in board["rows"]} == {"test_website"}
     assert line(board, "mine")["rank"] == (1 if comparable else None)
 

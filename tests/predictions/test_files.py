@@ -144,3 +144,18 @@ def test_scoring_and_help_import_no_heavy_library(benchmark, cli, tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "nevkit.cli.main" in imported
     assert not imported & {"datasets", "evaluate", "pandas", "pyarrow", "scipy"}
+
+
+@pytest.mark.parametrize("error", ["", False, "slow, but it came"])
+def test_an_error_beside_an_answer_is_no_failure(error, tmp_path):
+    path = write_lines(tmp_path / "p", [line | {"error": error} for line in LINES[1:]] + LINES[:1])
+    result = score_of("nev", path, records=RECORDS)
+    assert (result["n_unanswered"], result["warnings"]) == (1, [])
+
+
+def test_a_retry_replaces_an_error_with_an_empty_prediction(tmp_path):
+    failed = [{"id": line["id"], "error": "timeout", "prediction": {}} for line in LINES]
+    retried, clean = (
+        write_lines(tmp_path / n, v) for n, v in (("a", failed + LINES), ("b", LINES))
+    )
+    assert score_of("nev", retried, records=RECORDS) == score_of("nev", clean, records=RECORDS)

@@ -5,7 +5,9 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
+from nevkit import catalog
 from nevkit.calibrate import calibrate
+from nevkit.compare import compare
 from nevkit.errors import BenchError, BenchWarning
 from nevkit.scoring.score import score
 from tests.support.steps import choice, read_lines, record, wire, write_lines
@@ -119,3 +121,53 @@ def test_web4_is_fitted_on_dev(cli, tmp_path):
     before, after = (json.loads(cli("score", "web4", tmp_path / name, *flags)[1]) for name in "pt")
     assert before["raw_accuracy"] == after["raw_accuracy"]
     assert (before["ece"], after["ece"]) == (found["before"]["ece"], found["after"]["ece"])
+
+
+@pytest.mark.parametrize("case", ["invalid-missing", "boundaries", "flips-3"])
+def test_tempering_keeps_what_web4_makes_of_each_answer(case, reference, tmp_path):
+    path, data = reference / f"web4/cases/{case}.submission.jsonl.gz", reference / "web4/data/v1"
+    found = calibrate("web4", path, data_dir=data, out=tmp_path / "t")
+    before, after = (score("web4", file, data_dir=data) for file in (path, tmp_path / "t"))
+    for name in ("raw_accuracy", "n_invalid", "n_unanswered"):
+        assert after[name] == before[name]
+    assert (before["ece"], after["ece"]) == (found["before"]["ece"], found["after"]["ece"])
+    assert after.options["meta"]["engine"] == before.options["meta"]["engine"]
+    assert after["meets_challenge"] is not None
+
+
+def test_a_tempered_web4_run_is_submitted_with_its_refusals_and_usage(cli, tmp_path):
+    cli("run", "web4", "--demo", "--engine", "lexical", "--repeats", 2, "--out", tmp_path / "p")
+    meta, *lines = read_lines(tmp_path / "p")
+    lines[1] |= {"prediction": None, "error": "refused"}
+    for answer in lines[-2]["prediction"].values():
+        answer.get("probabilities", {"none": 0}).popitem()
+    write_lines(tmp_path / "p", [meta, *(line | {"input_tokens": 100} for line in lines)])
+    calibrate("web4", tmp_path / "p", data_dir=catalog.demo_folder("web4"), out=tmp_path / "t")
+    scores = []
+    for name in "pt":
+        flags = ("--demo", "--name", name, "--out", tmp_path / "entries")
+        assert cli("submit", "web4", tmp_path / name, *flags)[0] == 0
+        scores.append(json.loads((tmp_path / f"entries/{name}.json").read_text())["score"])
+    assert scores[0]["answers"]["invalid"] > 0
+    assert scores[0]["usage"]["inputTokensPerItem"] == 100
+    assert [scores[1][key] for key in ("answers", "usage")] == [
+        scores[0][key] for key in ("answers", "usage")
+    ]
+
+
+def test_an_unfinished_run_stays_unfinished(files, tmp_path):
+    test, keywords = files(2.5, 100)
+    half = write_lines(tmp_path / "half.jsonl", read_lines(test)[:50])
+    assert len(calibrate("nev", half, out=tmp_path / "t", **keywords).predictions) == 50
+    assert score("nev", tmp_path / "t", data_dir=tmp_path)["n_unanswered"] == 50
+    assert compare("nev", test, tmp_path / "t", data_dir=tmp_path)["n_rows"] == 50
+
+
+def test_another_model_s_fit_rows_and_mixed_answers_are_warned_about(files, tmp_path):
+    test, keywords = files(2.5, 100)
+    write_lines(test, [{"meta": {"model": "a", "mixed": "it was swapped"}}, *read_lines(test)])
+    write_lines(keywords["fit"], [{"meta": {"model": "b"}}, *read_lines(keywords["fit"])])
+    mixed, other = calibrate("nev", test, out=tmp_path / "t", **keywords)["warnings"]
+    assert "it was swapped" in mixed
+    assert "different models ('a', 'b')" in other
+    assert "it was swapped" in score("nev", tmp_path / "t", data_dir=tmp_path)["warnings"][0]

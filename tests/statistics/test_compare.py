@@ -138,3 +138,12 @@ def test_a_published_row_is_compared_unpaired_over_answered_steps(cli, tmp_path)
     newcombe = confint_proportions_2indep(450, 500, 222, 300, method="newcomb")
     assert found["difference_ci"] == pytest.approx(newcombe, abs=0.004)
     assert "approximate" in found["sentence"]
+
+
+def test_web4_runs_on_different_rows_get_their_thresholds_from_the_common_ones(reference):
+    path = reference / "web4/cases/noisy-informative.submission.jsonl.gz"
+    data = {"data_dir": reference / "web4/data/v1", "split": "test"}
+    part, whole = score("web4", path, sample=50, **data), score("web4", path, **data)
+    found = compare("web4", part, whole)
+    assert {(line["won"], line["lost"]) for line in found["figures"].values()} == {(0, 0)}
+    assert (found["n_rows"], found["b"]) == (50, pytest.approx(part["decision_accuracy"], abs=1e-3))

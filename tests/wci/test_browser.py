@@ -123,7 +123,7 @@ def test_own_scripts_and_roles_are_judged_inside_an_event_loop(tmp_path):
 
     without, within = score("wci", replies, data_dir=folder), asyncio.run(in_a_notebook())
     assert (without["n_passed"], within["n_passed"]) == (0, 3)
-    assert any("judged without running them" in warning for warning in without["warnings"])
+    assert any("judged with scripts off" in warning for warning in without["warnings"])
     assert within["warnings"] == []
     assert "browser:yes" in within["signature"]
 

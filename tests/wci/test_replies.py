@@ -12,7 +12,7 @@ from nevkit.scoring.score import score
 from nevkit.wci.answers import find_element, find_node
 from nevkit.wci.plans import Action, Plan, read_plan
 from nevkit.wci.task import SCORINGS
-from tests.support.wci import DEMO, cached_rows, judge, plan
+from tests.support.wci import DEMO, cached_rows, judge, load_rows, plan, shop, write_scenarios
 
 TARGET = '[data-seed="radish"] button'
 
@@ -237,3 +237,21 @@ def test_a_plan_is_read_back_however_it_is_wrapped(steps, final, wrapping, inden
 )
 def test_a_node_is_found_among_ids_that_contain_each_other(ids, wording):
     assert find_node([wording.format(ids[-1].upper())], ids) == ids[-1]
+
+
+def test_a_ground_truth_that_needs_a_browser_refuses_nothing_silently(tmp_path):
+    selectors = ["main :not(:invalid).own-pears", ".own-apples"]
+    rows = load_rows(write_scenarios(tmp_path, shop("own", rawSelectors=selectors)))
+    own = rows["own.multi-step.primary/raw-html"]
+    assert judge(own, plan(".own-apples")).passed
+    for answer in (".own-pears", "[1]"):
+        verdict = judge(own, plan(answer))
+        assert (verdict.reason, ":invalid" in verdict.detail) == ("unsupported selector", True)
+
+
+def test_a_page_with_noscript_is_warned_about(tmp_path):
+    folder = write_scenarios(
+        tmp_path, shop("own", before="<noscript><a href=/>Plain</a></noscript>")
+    )
+    result = score("wci", {"own.multi-step.primary/raw-html": plan("[0]")}, data_dir=folder)
+    assert any("`noscript`" in note for note in result["warnings"])

@@ -13,6 +13,7 @@ from nevkit.scoring.score import score, score_all
 from nevkit.wci.benchmark import BENCHMARK
 from nevkit.wci.leaderboard import board
 from nevkit.wci.protocol import APPROACHES, PROTOCOLS, data_file
+from tests.support.steps import write_lines
 from tests.support.wci import DEMO, REPORTS, TASK, cached_rows, plan, report_path, upstream
 
 COLUMNS = (*APPROACHES[:3], "standard", *APPROACHES[3:])
@@ -208,3 +209,26 @@ def test_the_command_scores_an_archived_report(reference, cli):
     grounding = result["by_approach"]["wci-grounding"]
     assert (grounding["pass_rate"], grounding["pass_rate_as_published"]) == (0.84, 0.86)
     assert "document-sign" in messages
+
+
+def own_run(tmp_path):
+    counts = {"input_tokens": 100, "output_tokens": 7}
+    replies = ({"id": id, "prediction": plan("#no"), **counts} for id in cached_rows(DEMO))
+    return write_lines(tmp_path / "own.jsonl", [{"meta": {"config": "all"}}, *replies])
+
+
+def test_a_run_s_tokens_are_counted_as_the_published_ones_are(tmp_path, cli):
+    result = score("wci", own_run(tmp_path), data_dir=DEMO)
+    assert (result["reported_tokens"], "n_replies_cut" in result) == (107, False)
+    assert "0% (107)" in str(leaderboard("wci", result))
+    report = json.loads(cli("score", "wci", own_run(tmp_path), "--demo", "--format", "upstream")[1])
+    assert report["models"][0]["summary"]["raw-html"]["avgTokens"] == 107
+
+
+def test_a_run_is_set_beside_one_model_of_a_report(tmp_path, cli):
+    files = own_run(tmp_path), saved(tmp_path, made_up_report("Small", "Large"))
+    flags = ("--demo", "--model", "large")
+    found = json.loads(cli("compare", "wci", *files, *flags, "--format", "json")[1])
+    assert (found["name_a"], found["name_b"], found["b"]) == ("own", "Large", 0.75)
+    assert cli("report", "wci", *files, *flags, "--out", tmp_path / "r.html")[0] == 0
+    assert "has no model 'large'" in cli("score", "wci", files[0], *flags)[2]

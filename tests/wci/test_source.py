@@ -99,7 +99,7 @@ def test_a_changed_page_loads_and_says_so(reference, tmp_path):
     result = score("wci", dict.fromkeys(rows, plan("body")), data_dir=folder, config="raw-html")
     assert "data:changed" in result["signature"]
     assert any("not the pinned ones: 'banking'" in warning for warning in result["warnings"])
-    assert any("judged without running them" in warning for warning in result["warnings"])
+    assert any("judged with scripts off" in warning for warning in result["warnings"])
 
 
 def test_own_scenarios_are_a_benchmark(tmp_path):

@@ -64,7 +64,10 @@ class Plan:
         for place, (id, record) in enumerate(found.records()):
             row = record_row(read_record(record, str(found.path)), origin, id, COLUMNS)
             row.reference.update(
-                ids_listed=listed, skipped=reasons, list_place=places.get(id, place)
+                ids_listed=listed,
+                skipped=reasons,
+                list_place=places.get(id, place),
+                row_place=place,
             )
             yield row
 

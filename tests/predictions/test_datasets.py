@@ -1,0 +1,62 @@
+"""Predictions that stand in a dataset's column, and the files that are saved from it."""
+
+import json
+from pathlib import Path
+
+import evaluate
+import pytest
+
+import nev_bench
+import web4_bench
+from nevkit.systemone.baselines import BASELINES
+from tests.support.steps import choice, record, wire
+
+
+def near_a_bin_s_edge(same_questions):
+    """0.6 ends a bin, so its last bit decides the ECE."""
+    shapes = [("q", "ab", "a", 0.6), ("q" if same_questions else "r", "cd", "d", 0.55)]
+    records = [{"questions": {name: choice(options, label)}} for name, options, label, _ in shapes]
+    answers = [{n: wire(**{a: p, b: round(1 - p, 2)})} for n, (a, b), _, p in shapes]
+    return nev_bench.load(records=records, split="test"), answers
+
+
+@pytest.mark.parametrize("same_questions", [True, False])
+def test_dicts_that_map_added_keep_their_numbers(same_questions, tmp_path):
+    ds, answers = near_a_bin_s_edge(same_questions)
+    run = ds.map(lambda _, n: {"prediction": answers[n]}, with_indices=True).select([1, 0])
+    run.to_parquet(tmp_path / "run.parquet")
+    computed = evaluate.load("nev-bench").compute(
+        predictions=run["prediction"], references=run["reference"]
+    )
+    results = [nev_bench.score(run), nev_bench.score(tmp_path / "run.parquet"), computed]
+    assert [result["ece"] for result in results] == [nev_bench.score(answers, ds)["ece"]] * 3
+
+
+@pytest.mark.parametrize("key", ["repeat", "error", "ID", "answers", "meta"])
+def test_a_meta_key_is_not_taken_for_a_key_of_a_predictions_file(key, tmp_path):
+    records = [record(f"r{n}", target="1", **{key: n}) for n in range(3)]
+    run = nev_bench.predict(nev_bench.load(records=records, split="test"), "first")
+    assert list(run[f"meta_{key}"]) == [0, 1, 2]
+    run.to_parquet(tmp_path / "run.parquet")
+    assert nev_bench.score(tmp_path / "run.parquet") == nev_bench.score(run)
+
+
+def test_a_run_of_both_splits_scores_as_its_file_does(tmp_path):
+    data = {"data_dir": nev_bench.DEMO}
+    run = nev_bench.predict(nev_bench.load(**data), "lexical", out=tmp_path / "p")
+    assert nev_bench.score(tmp_path / "p", **data) == nev_bench.score(run)
+    fitted = nev_bench.calibrate(run)
+    assert fitted["fit_split"] == "calibration"
+    assert nev_bench.calibrate(tmp_path / "p", **data) == fitted
+    assert nev_bench.calibrate(run["test"], fit=tmp_path / "p", **data) == fitted
+
+
+def test_a_predicted_dataset_knows_its_refusals_and_latencies(tmp_path):
+    calls = iter(range(10_000))
+    ds = web4_bench.load(data_dir=web4_bench.DEMO)
+    run = web4_bench.predict(
+        ds, lambda request: BASELINES["first"].answer(request) if next(calls) else None
+    )
+    assert run["dev"][0]["prediction"] is None
+    entry = web4_bench.submit(run, out=tmp_path, name="mine")
+    assert json.loads(Path(entry["entry"]).read_text())["score"]["usage"]["latencyMsP50"] >= 0
