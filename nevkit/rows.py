@@ -1,6 +1,7 @@
 """A benchmark row, and the stored form of its reference."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from nevkit import jsontext
 from nevkit.errors import BenchError, quoted
 
 REFERENCE_FORMAT = 1
+_BATCH = 256
 
 Scalar = str | int | float | bool | None
 Request = dict[str, Any]
@@ -104,6 +106,19 @@ def read_reference(value: object) -> Reference:
             f"format {REFERENCE_FORMAT}. Upgrade nev-bench."
         )
     return reference
+
+
+def read_references(values: Sequence[object]) -> list[Reference]:
+    """Many are parsed in one call, because those share their keys, which are much of their size."""
+    references: list[Reference] = []
+    for start in range(0, len(values), _BATCH):
+        batch: Sequence[Any] = values[start : start + _BATCH]
+        with suppress(TypeError, ValueError):
+            parsed = jsontext.loads(f"[{','.join(batch)}]")
+            if len(parsed) == len(batch) and all(map(is_reference, parsed)):
+                batch = parsed
+        references += map(read_reference, batch)
+    return references
 
 
 def _storable(value: Scalar) -> Scalar:

@@ -8,7 +8,7 @@ from nevkit import catalog, jsontext
 from nevkit.errors import BenchError, some
 from nevkit.predictions.arrow import values_of
 from nevkit.predictions.lines import PREDICTION_KEYS, Line
-from nevkit.rows import Reference, Row, read_reference
+from nevkit.rows import Reference, Row, read_reference, read_references
 from nevkit.selection import Selection, choose, list_places
 
 
@@ -71,7 +71,7 @@ class Sheet:
 
     @cached_property
     def references(self) -> list[Reference]:
-        return list(map(read_reference, self.column("reference")))
+        return read_references(self.column("reference"))
 
     def narrowed(self, asked: Selection) -> "Sheet":
         """The rows of the config, split and protocol asked for, and of those the sample or ids."""

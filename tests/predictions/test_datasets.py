@@ -60,3 +60,11 @@ def test_a_predicted_dataset_knows_its_refusals_and_latencies(tmp_path):
     assert run["dev"][0]["prediction"] is None
     entry = web4_bench.submit(run, out=tmp_path, name="mine")
     assert json.loads(Path(entry["entry"]).read_text())["score"]["usage"]["latencyMsP50"] >= 0
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:-1], lambda text: f"{text},{text}", len])
+def test_a_damaged_reference_among_many_is_refused(damage):
+    references = list(nev_bench.load(split="test", data_dir=nev_bench.DEMO)["reference"])
+    references[5] = damage(references[5])
+    with pytest.raises(nev_bench.BenchError, match="is not a reference"):
+        nev_bench.score([None] * len(references), {"reference": references})
