@@ -66,6 +66,8 @@ FOUND = {
     "xpath=//BUTTON[@disabled]": "c",
     "#b >> ..": "a",
     "html >> :scope >> #a": "a",
+    "html >> :scope:has(b) >> #a": "a",
+    "html >> :scope:has(q) >> #a": "",
     "html >> :scope > body > div": "",
     "html >> :is(:scope, p) >> h2": "h",
     "#low >> :is(:scope, p)": "low e f",

@@ -42,12 +42,11 @@ class Matcher:
     def query(self, members: Sequence[Complex], scope: Scope = DOCUMENT) -> list[int]:
         found: set[int] = set()
         for member in members:
-            # Playwright asks a lone call for its matches, and they may include the scope itself.
+            # Playwright asks a leading call for its matches, and they may include the scope itself.
             match member.compounds:
-                case [Compound(tests=[], fault=None, calls=[Call("scope", [])])] if scope == Scope(
-                    0
-                ):
-                    found.add(0)
+                case [Compound(tests=[], fault=None, calls=[Call("scope", []), *others])]:
+                    if scope == Scope(0) and all(self._call(call, 0, scope) for call in others):
+                        found.add(0)
                 case [Compound(tests=[], fault=None, calls=[Call("is") as call])]:
                     found.update(self.query(_members(call, call.arguments), scope))
                     continue
