@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,8 @@ def _lines(
 ) -> Iterator[dict[str, Any]]:
     """With the errors, latencies and tokens of the lines that they come from."""
     if len(details) > 1:
-        for repeat, (answers, its) in enumerate(zip(prediction, details, strict=True)):
-            yield {"id": id, "repeat": repeat, "prediction": answers, **its}
+        repeats = prediction if isinstance(prediction, list) else [prediction]
+        for repeat, (answers, its) in enumerate(zip_longest(repeats, details)):
+            yield {"id": id, "repeat": repeat, "prediction": answers, **(its or {})}
     else:
         yield {"id": id, "prediction": prediction, **(details[0] if details else {})}

@@ -1,6 +1,7 @@
 """Predictions that stand in a dataset's column, and the files that are saved from it."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 import evaluate
@@ -51,15 +52,21 @@ def test_a_run_of_both_splits_scores_as_its_file_does(tmp_path):
     assert nev_bench.calibrate(run["test"], fit=tmp_path / "p", **data) == fitted
 
 
-def test_a_predicted_dataset_knows_its_refusals_and_latencies(tmp_path):
-    calls = iter(range(10_000))
-    ds = web4_bench.load(data_dir=web4_bench.DEMO)
-    run = web4_bench.predict(
-        ds, lambda request: BASELINES["first"].answer(request) if next(calls) else None
-    )
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_a_predicted_dataset_knows_its_refusals_and_latencies(repeats, tmp_path):
+    data, calls = {"data_dir": web4_bench.DEMO}, count()
+
+    def refusing_at_first(request):
+        return None if next(calls) < repeats else BASELINES["lexical"].answer(request)
+
+    run = web4_bench.predict(web4_bench.load(**data), refusing_at_first, repeats=repeats)
     assert run["dev"][0]["prediction"] is None
-    entry = web4_bench.submit(run, out=tmp_path, name="mine")
-    assert json.loads(Path(entry["entry"]).read_text())["score"]["usage"]["latencyMsP50"] >= 0
+    web4_bench.calibrate(run, out=tmp_path / "tempered")
+    for name, given, keywords in (("a", run, {}), ("b", tmp_path / "tempered", data)):
+        entry = web4_bench.submit(given, out=tmp_path, name=name, **keywords)
+        score = json.loads(Path(entry["entry"]).read_text())["score"]
+        assert score["usage"]["latencyMsP50"] >= 0
+        assert score["submission"]["repeats"] == repeats
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-1], lambda text: f"{text},{text}", len])
