@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.support.made_up_rows import read_lines, request_of, write_records
+from tests.support.made_up_rows import request_of, write_records
 from tests.support.model_server import ModelServer
 from tests.support.running import number_of, scored
 
@@ -38,7 +38,13 @@ def wait_for_requests(server, count, process):
 
 
 def saved(out):
-    lines = read_lines(out)[1] if out.exists() else []
+    """A last line that lacks only its line feed is whole."""
+    texts, lines = out.read_bytes().split(b"\n")[1:] if out.exists() else [], []
+    for number, text in enumerate(texts, 1):
+        try:
+            lines.append(json.loads(text))
+        except ValueError:
+            assert number == len(texts)
     return [int(line["id"][1:]) for line in lines if line["prediction"]]
 
 
@@ -108,3 +114,13 @@ def test_a_full_disk_loses_no_saved_answer(records, tmp_path, cli):
         result = scored(cli, *given)
     assert result["run"]["reused"] == len(before) > 5
     assert (result["n_rows"], result["n_unanswered"]) == (40, 0)
+
+
+def test_a_line_that_lost_only_its_line_feed_is_reused(records, tmp_path, cli):
+    out = tmp_path / "out.jsonl"
+    with ModelServer() as server:
+        scored(cli, *arguments(records, server, out), "--sample", "5")
+        out.write_bytes(out.read_bytes()[:-1])
+        before = saved(out)
+        result = scored(cli, *arguments(records, server, out), "--sample", "8")
+    assert (result["run"]["reused"], len(before), len(saved(out))) == (5, 5, 8)
