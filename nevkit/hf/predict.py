@@ -66,11 +66,10 @@ def predict(
     details: dict[str, list[Line]] = {}
 
     def keep(line: Line) -> None:
-        details.setdefault(line["id"], [{}] * plan.repeats)[line.get("repeat", 0)] = details_of(
-            line
-        )
+        id, repeat = line["id"], line.get("repeat", 0)
+        details.setdefault(id, [{}] * plan.repeats)[repeat] = details_of(line)
         if line["prediction"] is not None:
-            texts[line["id"], line.get("repeat", 0)] = _text(line["prediction"], plan)
+            texts[id, repeat] = _text(line["prediction"], plan)
 
     saving = None if out is None else Saving(out, overwrite, resume, trusts_functions=True)
     outcome = run_plan(plan, choose_engine(engine, plan.task, choices), saving, keep)

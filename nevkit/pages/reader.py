@@ -28,9 +28,8 @@ def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[El
             element.value = tidy(", ".join(chosen)) or None
         elif role == "slider" or operation_of(role) != "CLICK":
             typed = page.typed(node) or ""
-            element.value = (
-                tidy("•" * len(typed) if input_type(node) == "password" else typed) or None
-            )
+            shown = "•" * len(typed) if input_type(node) == "password" else typed
+            element.value = tidy(shown) or None
         elements.append(element)
     add_context(elements, page)
     return elements

@@ -24,7 +24,7 @@ _IGNORED = re.compile(r"~(?!=)|:(?:has|lang|enabled|disabled)\b|\sof\s", re.IGNO
 _MAX_NESTING = 16
 _DESCENDANT = tinycss2.parse_component_value_list("& ")
 _TOKEN_COST = 20
-"""Compiling a token of a selector takes about as long as this many comparisons."""
+"""The comparisons that each token of a nested selector counts as, since it has to be compiled."""
 
 Tokens = list[Any]
 Declarations = list[tuple[str, str, bool]]

@@ -27,9 +27,8 @@ def record_row(
     record: Labelled, origin: Origin, id: str, columns: Mapping[str, type] = STEP_COLUMNS
 ) -> Row:
     """`columns` beyond `STEP_COLUMNS` are filled from `_meta`."""
-    values = {column_name(key): value for key, value in record.meta.items() if key != "id"} | _step(
-        record
-    )
+    values = {column_name(key): value for key, value in record.meta.items() if key != "id"}
+    values |= _step(record)
     group = record.meta.get("annotation_id", record.meta.get("group"))
     if part_of(record.meta, "export", "private") is True:
         origin = replace(origin, private=True)

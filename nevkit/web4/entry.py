@@ -26,7 +26,7 @@ from nevkit.views import Part, Table, Text
 from nevkit.web4.cautions import cautions_of
 from nevkit.web4.challenge import Condition, declared_conditions, measured_conditions
 from nevkit.web4.judging import RULES_ENGINE, PageVerdict, judge_items
-from nevkit.web4.meta import strict_json
+from nevkit.web4.meta import FACTS, strict_json
 from nevkit.web4.repeats import read_repeats
 from nevkit.web4.score_object import score_object, usage_lines
 from nevkit.web4.source import SPLITS
@@ -34,16 +34,6 @@ from nevkit.web4.submission import USAGE, is_submission, read_submission
 from nevkit.web4.summary import by_site, has_bar, is_whole, summarise_items
 from nevkit.web4.task import page_verdicts
 
-# Our name for each fact, with upstream's name and its type.
-FACTS: Mapping[str, tuple[str, type]] = {
-    "name": ("engine", str),
-    "version": ("engineVersion", str),
-    "open_weights": ("openWeights", bool),
-    "weights_gb": ("weightsGB", float),
-    "offline": ("offline", bool),
-    "training_data": ("trainingData", str),
-    "notes": ("notes", str),
-}
 _UNDECLARED = {
     "openWeights": False,
     "weightsGB": None,

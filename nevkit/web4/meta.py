@@ -9,6 +9,21 @@ from nevkit.errors import BenchError, quoted
 from nevkit.rows import Reference
 from nevkit.web4.judging import MAX_REPEATS
 
+# Our name for each fact, with upstream's name and its type.
+FACTS: Mapping[str, tuple[str, type]] = {
+    "name": ("engine", str),
+    "version": ("engineVersion", str),
+    "open_weights": ("openWeights", bool),
+    "weights_gb": ("weightsGB", float),
+    "offline": ("offline", bool),
+    "training_data": ("trainingData", str),
+    "notes": ("notes", str),
+}
+
+
+def facts_in(meta: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: meta[name] for name, _ in FACTS.values() if name in meta}
+
 
 def read_meta(given: object, reference: Reference | None) -> dict[str, Any]:
     """The `meta=` option, in which any field may be left out."""

@@ -13,20 +13,14 @@ from nevkit.web4 import items
 from nevkit.web4.answers import read_answer
 from nevkit.web4.cautions import cautions_of
 from nevkit.web4.judging import MAX_REPEATS, RULES_ENGINE, PageVerdict, judge_items
-from nevkit.web4.meta import read_meta
+from nevkit.web4.meta import facts_in, read_meta
 from nevkit.web4.repeats import read_repeats
 from nevkit.web4.source import SPLITS, open_dataset
 from nevkit.web4.summary import summarise_items
 
-_FACTS = ("engine", "engineVersion", "openWeights", "weightsGB", "offline", "trainingData", "notes")
-
 
 def page_verdicts(verdicts: Sequence[Verdict]) -> Sequence[PageVerdict]:
     return cast(Sequence[PageVerdict], verdicts)
-
-
-def _facts(meta: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: meta[name] for name in _FACTS if name in meta}
 
 
 class Web4Task(Task):
@@ -75,13 +69,13 @@ class Web4Task(Task):
         return {}
 
     def implied_options(self, meta: Mapping[str, Any]) -> Options:
-        stated = _facts(meta)
+        stated = facts_in(meta)
         if meta.get("engine") == RULES_ENGINE:
             stated = {"openWeights": True, "weightsGB": 0, "offline": True} | stated
         return {"meta": stated} if stated.keys() - {"engine"} else {}
 
     def implying_meta(self, options: Options) -> Mapping[str, Any]:
-        return _facts(options.get("meta") or {})
+        return facts_in(options.get("meta") or {})
 
     def rejected_answers(
         self, references: Sequence[Reference], predictions: Sequence[Any]
