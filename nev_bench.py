@@ -1,26 +1,27 @@
 """nev-bench in Python. Importing this makes `load_dataset` and `evaluate.load` know its name."""
 
+# Written by `python -m tools.write_modules` from nevkit/hf/api.py. Edit that, not this.
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
 from nevkit import __version__
-from nevkit.engines.answers import answers
-from nevkit.errors import BenchError, BenchWarning
-from nevkit.hf.api import Api as _Api
+from nevkit.analysis.calibrate import Calibration
+from nevkit.analysis.leaderboard.leaderboard import Leaderboard
+from nevkit.analysis.report.report import Report
+from nevkit.analysis.show import show
+from nevkit.core.errors import BenchError, BenchWarning
+from nevkit.core.registry import demo_folder
+from nevkit.hf import api, names
 from nevkit.hf.predict import predict
+from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
+from nevkit.inference.engines.answers import answers
 from nevkit.pages.step import step
-
-_api = _Api("nev-bench")
-
-DEMO = _api.demo
-load = _api.load
-score = _api.score
-show = _api.show
-compare = _api.compare
-calibrate = _api.calibrate
-audit = _api.audit
-leaderboard = _api.leaderboard
-report = _api.report
-export = _api.export
-build = _api.build
+from nevkit.render.shown import ShownDict
+from nevkit.scoring.result import Result
 
 __all__ = [
     "DEMO",
@@ -42,3 +43,458 @@ __all__ = [
     "show",
     "step",
 ]
+
+_NEVKIT_BENCHMARK = "nev-bench"
+DEMO = demo_folder(_NEVKIT_BENCHMARK)
+"""The folder of made-up demo data, for `data_dir`."""
+
+names.register()
+
+
+@public
+def load(
+    config: str | None = None,
+    split: str | None = None,
+    *,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+    streaming: bool | None = None,
+    keep_in_memory: bool | None = None,
+    cache_dir: object | None = None,
+    features: object | None = None,
+    storage_options: object | None = None,
+    writer_batch_size: int | None = None,
+    dataset_name: object | None = None,
+    download_mode: object | None = None,
+    download_config: object | None = None,
+    verification_mode: object | None = None,
+    num_proc: int | None = None,
+) -> Any:
+    """Load nev-bench as a dataset. Without `data_dir`, its data is downloaded once.
+
+    Args:
+        config: By default `heldout`. The configs, with their splits: `heldout` (test, calibration),
+            `mind2web-explicit` (test_website, test_domain), `mind2web-goal` (test_website,
+            test_domain), `mind2web-ids` (test_website, test_domain).
+        split: A split, or a slice such as `"test[:10]"`. Without it, all of them.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+        streaming: As for `datasets.load_dataset`.
+        keep_in_memory: As for `datasets.load_dataset`.
+        cache_dir: As for `datasets.load_dataset`.
+        features: As for `datasets.load_dataset`.
+        storage_options: As for `datasets.load_dataset`.
+        writer_batch_size: As for `datasets.load_dataset`.
+        dataset_name: As for `datasets.load_dataset`.
+        download_mode: As for `datasets.load_dataset`.
+        download_config: As for `datasets.load_dataset`.
+        verification_mode: As for `datasets.load_dataset`.
+        num_proc: As for `datasets.load_dataset`.
+
+    Returns:
+        A `Dataset`; without a split, a `DatasetDict`. A row has an `id`, short columns to read it
+        by, and two of JSON text: the `request` that a model is sent, and the `reference` that
+        scoring needs.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO, sample=3)
+        >>> len(ds), ds.column_names[-2:]
+        (3, ['request', 'reference'])
+    """
+    return api.load(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def score(
+    predictions: Predictions,
+    ds: Rows | None = None,
+    *,
+    by: str | Iterable[Any] | None = None,
+    flat: bool = False,
+    per_row: bool = False,
+    resample: bool = False,
+    model: str | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> Result:
+    """Score predictions, with a 95% interval for each rate.
+
+    Args:
+        predictions: What `predict` returned, a file, a DataFrame or an `{id: prediction}` mapping,
+            all joined on id; or a list in the order of `ds`. One prediction is answers by question
+            name, such as `{"done": {"noul": 0.9}}`, or their JSON text.
+        ds: The rows. Without it, those that the predictions hold; else they are loaded.
+        by: Break the score down by a column's name, several names, or one value for each row.
+        flat: Keep only numbers, for loggers.
+        per_row: Add `rows`, a verdict for each row.
+        resample: Add intervals for ECE and AURC. Only System One answers have those.
+        model: The model to score, of a file that holds several.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict that prints as a table, and has `to_pandas` and `to_eval_results`. Its main figure is
+        `steps_fully_right`, with its interval in `steps_fully_right_ci`.
+        `evaluate.load("nev-bench")` lists the others in its `inputs_description`.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+        >>> result = nev_bench.score(nev_bench.predict(ds, "lexical"))
+        >>> low, high = result["steps_fully_right_ci"]
+        >>> low <= result["steps_fully_right"] <= high
+        True
+    """
+    return api.score(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def compare(
+    a: Predictions,
+    b: Predictions,
+    ds: Rows | None = None,
+    *,
+    figure: str | None = None,
+    model: str | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> ShownDict:
+    """Say whether one run is better than another, row by row.
+
+    Args:
+        a: A score, or predictions in any form that `score` takes.
+        b: The same, or a published row, as in `"published:nev-0.8b"`.
+        ds: The rows, as for `score`.
+        figure: The rate that the verdict is about. By default `steps_fully_right`.
+        model: The model to compare, of a file that holds several.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
+        `sentence`. `figures` has the same for every rate.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+        >>> run = nev_bench.predict(ds, "lexical")
+        >>> nev_bench.compare(run, run)["verdict"]
+        'not distinguishable'
+    """
+    return api.compare(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def calibrate(
+    predictions: Predictions,
+    ds: Rows | None = None,
+    *,
+    fit: Predictions | None = None,
+    max_error: float = 0.05,
+    out: PathLike | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> Calibration:
+    """Fit a temperature, and find the confidence at which a model may act alone.
+
+    Args:
+        predictions: System One answers with probabilities, in any form that `score` takes.
+        ds: The rows, as for `score`.
+        fit: The predictions to fit on. By default the tuning split's among `predictions`.
+        max_error: The error rate that is allowed where the model acts alone.
+        out: A file to write the tempered predictions to.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict with the `temperature`, ECE, Brier and NLL `before` and `after`, and the `threshold`
+        of confidence. Its attribute `predictions` has the tempered ones, by id.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(data_dir=nev_bench.DEMO)
+        >>> found = nev_bench.calibrate(nev_bench.predict(ds, "lexical"))
+        >>> sorted(found["after"])
+        ['brier', 'ece', 'nll']
+    """
+    return api.calibrate(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def audit(
+    *,
+    train: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> ShownDict:
+    """Check the benchmark itself for flaws, computed from its data.
+
+    Args:
+        train: Your training records, as a file or a list, to check for overlap with the rows.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict of `findings`. `raised` names the checks that found a fault.
+
+    Example:
+        >>> import nev_bench
+        >>> found = nev_bench.audit(data_dir=nev_bench.DEMO)
+        >>> "duplicates_within" in [finding["check"] for finding in found["findings"]]
+        True
+    """
+    return api.audit(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def leaderboard(
+    *runs: Predictions,
+    ds: Rows | None = None,
+    model: str | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> Leaderboard:
+    """Rank your runs among the published results. With no run, it needs no data.
+
+    Args:
+        runs: Scores, or predictions in any form that `score` takes. A `{name: run}` mapping names
+            its runs.
+        ds: The rows, as for `score`.
+        model: The model to rank, of a file that holds several.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+        >>> board = nev_bench.leaderboard({"mine": nev_bench.predict(ds, "lexical")})
+        >>> [row["name"] for row in board["rows"] if not row["published"]]
+        ['mine']
+    """
+    keywords = dict(locals())
+    return api.leaderboard(_NEVKIT_BENCHMARK, *keywords.pop("runs"), **keywords)
+
+
+@public
+def report(
+    *runs: Predictions,
+    ds: Rows | None = None,
+    out: PathLike | None = None,
+    include_private: bool = False,
+    by: str | Iterable[Any] | None = None,
+    model: str | None = None,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> Report:
+    """Make one self-contained HTML page of scores, charts and mistakes.
+
+    Args:
+        runs: As for `leaderboard`. The others are compared with the first.
+        ds: The rows, as for `score`.
+        out: The file to write. Without it, a notebook shows the page.
+        include_private: Show the text of rows that must not be published.
+        by: Further breakdowns, as for `score`.
+        model: The model to report on, of a file that holds several.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        An object with the page as `html`, and its `path`.
+
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+        >>> runs = {name: nev_bench.predict(ds, name) for name in ["lexical", "random"]}
+        >>> nev_bench.report(runs, out="report.html").path.name
+        'report.html'
+    """
+    keywords = dict(locals())
+    return api.report(_NEVKIT_BENCHMARK, *keywords.pop("runs"), **keywords)
+
+
+@public
+def export(
+    out: PathLike,
+    *,
+    teacher: Predictions | None = None,
+    allow_test: bool = False,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    mind2web: PathLike | None = None,
+    mind2web_splits: str | Sequence[str] | None = None,
+) -> ShownDict:
+    """Write labelled records for training, as Kev's trainer and `records=` read them.
+
+    Args:
+        out: The JSON Lines file to write, gzipped if its name ends in `.gz`.
+        teacher: A model's predictions, with ids. They label the questions that have no label.
+        allow_test: Export a test split. Training on it voids every score there.
+        config: The config; by default that of the predictions, else the first.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+        mind2web: A folder of Mind2Web files, in place of the download.
+        mind2web_splits: The Mind2Web splits to build.
+
+    Returns:
+        A dict with the `path` and counts of records and questions.
+
+    Example:
+        >>> import nev_bench
+        >>> rows = dict(data_dir=nev_bench.DEMO)
+        >>> nev_bench.export("train.jsonl", **rows)["records"] > 0
+        True
+    """
+    return api.export(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def build(
+    out: PathLike,
+    *,
+    data_dir: PathLike | None = None,
+    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+) -> ShownDict:
+    """Write the benchmark as a folder that is ready for the Hub.
+
+    Args:
+        out: A new folder, or an earlier build.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        records: Your own labelled records.
+        revision: The dataset's revision on the Hub.
+        token: A Hugging Face token.
+
+    Returns:
+        A dict with the `path` and the `files`, each with its config, split and rows.
+
+    Example:
+        >>> import nev_bench
+        >>> built = nev_bench.build("hub", data_dir=nev_bench.DEMO)
+        >>> built["files"][0]["config"]
+        'heldout'
+    """
+    return api.build(_NEVKIT_BENCHMARK, **locals())

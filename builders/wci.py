@@ -5,7 +5,5 @@ import nevkit.hf.builder
 
 class WciBench(nevkit.hf.builder.BenchmarkBuilder):
     BENCHMARK = "wci-bench"
-    HOMEPAGE = "https://github.com/amirrezaalasti/webcontextinterface"
-    LICENSE = "cc-by-4.0"
     BUILDER_CONFIGS = nevkit.hf.builder.configs_of(BENCHMARK)
     DEFAULT_CONFIG_NAME = BUILDER_CONFIGS[0].name

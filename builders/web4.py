@@ -5,7 +5,5 @@ import nevkit.hf.builder
 
 class Web4Bench(nevkit.hf.builder.BenchmarkBuilder):
     BENCHMARK = "web4-bench"
-    HOMEPAGE = "https://github.com/shd8/web4kit"
-    LICENSE = "mit"
     BUILDER_CONFIGS = nevkit.hf.builder.configs_of(BENCHMARK)
     DEFAULT_CONFIG_NAME = BUILDER_CONFIGS[0].name

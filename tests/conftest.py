@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import nevkit.benchmarks  # noqa: F401 (it registers them)
+
 _HOME = Path(tempfile.mkdtemp(prefix="nev-bench-tests-"))
 atexit.register(shutil.rmtree, _HOME, ignore_errors=True)
 os.environ.update(
@@ -33,7 +35,7 @@ for _name in ("HF_TOKEN", "JEV_URL", "JEV_API_KEY", "OPENROUTER_API_KEY", "W4_LO
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-EXTRAS = ("browser", "model", "install")
+EXTRAS = ("slow", "lint", "browser", "model", "install")
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,7 @@ def examples(page):
     return [block for block in BLOCK.findall(PAGES[page]) if block[0] in ("python", "bash")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)))
 def test_the_examples_run(page, tmp_path):
     script = ["import subprocess as _subprocess"]

@@ -7,13 +7,13 @@ version are never written again.
 import json
 import shutil
 import sys
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nev_bench
 import wci_bench
 import web4_bench
-from nevkit.errors import hushed
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "formats" / "samples"
 ROWS = 3
@@ -54,7 +54,7 @@ def write_score(path: Path, figures) -> None:
 def main(samples: Path) -> None:
     if (samples / nev_bench.__version__).exists():
         sys.exit("This version has its samples. Raise the version, and keep the old ones.")
-    with TemporaryDirectory() as scratch, hushed():
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         draft = Path(scratch, "draft")
         draft.mkdir()
         for module, config, split in RUNS:

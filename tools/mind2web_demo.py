@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.support.mind2web import row_of, uid, write_list, write_shard  # noqa: E402
+from tools.fixtures.mind2web import row_of, uid, write_list, write_shard  # noqa: E402
 
 HEADER = """<nav aria-label="Main"><a href="/"><img alt="{0} home"></a><a href="#">Offers</a>
 <a href="#">Help</a><button data-is="account">Account</button></nav><h1>{0}</h1>"""
@@ -144,4 +144,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "nevkit" / "nev" / "demo")
+    main(
+        Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "nevkit" / "benchmarks" / "nev" / "demo"
+    )

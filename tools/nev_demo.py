@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nevkit.catalog import demo_folder
+from nevkit.core.registry import demo_folder
 from nevkit.pages import wording
 from nevkit.pages.elements import Element
 

@@ -2,7 +2,7 @@
 
     python tools/record_wci.py PATH_TO_UPSTREAM
 
-Run it after changing the commit in nevkit/wci/protocol.json. It rewrites pins.json and
+Run it after changing the commit in nevkit/benchmarks/wci/protocol.json. It rewrites pins.json and
 scripted.json.gz beside that file, and needs the `browser` extra.
 """
 
@@ -12,16 +12,16 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from nevkit import jsontext
+from nevkit.benchmarks.wci.browser import Browser
+from nevkit.benchmarks.wci.protocol import fixed
+from nevkit.benchmarks.wci.recording import SHIPPED
+from nevkit.benchmarks.wci.scenario import Scenario
+from nevkit.benchmarks.wci.source import read_scenarios
+from nevkit.benchmarks.wci.tree import Tree
+from nevkit.core import jsontext
 from nevkit.pages.html import parse_html
 from nevkit.sources.atomic import writing
 from nevkit.sources.folders import open_folder
-from nevkit.wci.browser import Browser
-from nevkit.wci.protocol import fixed
-from nevkit.wci.recording import SHIPPED
-from nevkit.wci.scenario import Scenario
-from nevkit.wci.source import read_scenarios
-from nevkit.wci.tree import Tree
 
 CREDIT = (
     "What the scripts of WCI's pages change on loading, by the SHA-256 of raw.html. Derived from "
@@ -33,7 +33,7 @@ CREDIT = (
 def record(scenarios: Sequence[Scenario]) -> bytes:
     with Browser() as browser:
         pages = {
-            s.page_digest: browser.record(s.raw, Tree(parse_html(s.raw)), s.place).stored()
+            s.page_digest: browser.record(s.raw, Tree(parse_html(s.raw)), s.location).stored()
             for s in scenarios
         }
     content = {"credit": CREDIT, "commit": fixed()["commit"], "pages": pages}

@@ -10,8 +10,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from nevkit.catalog import demo_folder
-from nevkit.web4.manifests import COMPONENT, REGION, RELEVANCE, SALIENCE
+from nevkit.benchmarks.web4.manifests import COMPONENT, REGION, RELEVANCE, SALIENCE
+from nevkit.core.registry import demo_folder
 from tools.web4_layout import Json, Site, Visit, source, write_dataset
 
 Label = tuple[str, str, list[Any]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nevkit.web4.manifests import (
+from nevkit.benchmarks.web4.manifests import (
     COMPONENT,
     PROMINENCE,
     REGION,
@@ -16,7 +16,7 @@ from nevkit.web4.manifests import (
     apply_rules,
     trimmed,
 )
-from nevkit.web4.source import SPLITS, content_hash, items_file, manifests_file
+from nevkit.benchmarks.web4.source import SPLITS, content_hash, items_file, manifests_file
 
 Json = dict[str, Any]
 

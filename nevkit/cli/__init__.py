@@ -1,1 +1,3 @@
-"""The `nev-bench` command. Each command is a module with `add_arguments` and `run`."""
+"""The `nev-bench` command."""
+
+import nevkit.benchmarks  # noqa: F401 (it registers them)

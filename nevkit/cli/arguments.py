@@ -1,76 +1,71 @@
-"""The flags that commands share, and the keywords that they stand for."""
+"""The flags that commands share, made from the options that the benchmarks declare."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from nevkit import catalog
-from nevkit.render.shown import ShownDict
-from nevkit.selection import SELECTION_KEYWORDS, Selection
+from nevkit.core import registry
+from nevkit.core.benchmark import Benchmark
+from nevkit.core.options import DATA_DIR, RECORDS, Option
+from nevkit.predictions.selection import ROW_OPTIONS
+from nevkit.scoring.score import Scoring
 
-_SCORING = ("scoring", "min_coverage", "browser")
-
-
-def add_benchmark(parser: ArgumentParser) -> None:
-    parser.add_argument("benchmark", metavar="BENCH", help=", ".join(catalog.ROOMS.values()))
+_METAVARS = {int: "N", float: "X", Path: "PATH"}
 
 
-def add_data(parser: ArgumentParser, *, rows: bool = True) -> None:
-    """Where the data is and, with `rows`, which of its rows are meant."""
+def add_shared(
+    parser: ArgumentParser, formats: Sequence[str] = (), *, rows: bool = True, scoring: bool = False
+) -> None:
+    """The benchmark and where its data is; which `rows` are meant; and the `scoring` options."""
+    names = ", ".join(map(registry.short_name, registry.BENCHMARKS))
+    parser.add_argument("benchmark", metavar="BENCH", help=names)
+    if formats:
+        parser.add_argument("--format", choices=("table", *formats), help="by default a table")
     group = parser.add_argument_group("data")
     source = group.add_mutually_exclusive_group()
-    source.add_argument(
-        "--data",
-        dest="data_dir",
-        metavar="DIR",
-        help="a folder, zip or mirror in upstream's layout",
-    )
+    source.add_argument("--data", dest=DATA_DIR.name, metavar="DIR", help=DATA_DIR.help)
     source.add_argument("--demo", action="store_true", help="the small made-up demo data")
-    source.add_argument("--records", metavar="FILE", help="your own labelled records")
-    group.add_argument("--mind2web", metavar="DIR", help="a folder of Mind2Web files")
-    group.add_argument("--revision", help="nev-bench's revision on the Hub")
-    group.add_argument("--protocol", help="WCI: paper (the default) or current")
-    if rows:
-        group.add_argument("--config")
-        group.add_argument("--split")
-        group.add_argument("--sample", type=int, metavar="N", help="only N rows")
-        group.add_argument("--ids", metavar="FILE", help="only these rows: one id on each line")
+    add_options(source, lambda its: [RECORDS] if RECORDS in its.data_options else [])
+    add_options(group, lambda its: (o for o in its.data_options if o not in (DATA_DIR, RECORDS)))
+    add_options(group, lambda its: ROW_OPTIONS if rows else ())
+    if scoring:
+        add_options(parser.add_argument_group("scoring"), lambda its: its.scoring_options)
 
 
-def add_scoring(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("scoring WCI")
-    group.add_argument("--scoring", help="paper, current or corrected")
-    group.add_argument(
-        "--min-coverage", type=float, metavar="X", help="the coverage needed to pass"
-    )
-    group.add_argument("--browser", action="store_true", default=None, help="judge in Chromium")
+def add_options(group: Any, options_of: Callable[[Benchmark], Iterable[Option]]) -> None:
+    """A flag for each, whose help names the benchmarks that take it unless all do."""
+    found: dict[str, tuple[Option, list[str]]] = {}
+    for name in registry.BENCHMARKS:
+        for option in options_of(registry.benchmark(name)):
+            found.setdefault(option.name, (option, []))[1].append(registry.short_name(name))
+    for option, owners in found.values():
+        if (kind := option.value_type) is not object:
+            whose = f"{', '.join(owners)}: " if len(owners) < len(registry.BENCHMARKS) else ""
+            how = {"type": str if kind is Path else kind, "metavar": _METAVARS.get(kind)}
+            group.add_argument(
+                f"--{option.name.replace('_', '-')}",
+                help=whose + option.explained.replace("%", "%%"),
+                **({"action": BooleanOptionalAction} if kind is bool else how),
+            )
 
 
-def add_format(parser: ArgumentParser, *more: str) -> None:
-    parser.add_argument("--format", choices=("table", "json", *more), default="table")
+def keywords(args: Namespace) -> dict[str, Any]:
+    """The flags as a function's keywords."""
+    given = {name: v for name, v in vars(args).items() if name not in ("command", "run", "format")}
+    if given.pop("demo", False):
+        given[DATA_DIR.name] = registry.demo_folder(args.benchmark)
+    return given | ({"by": tuple(args.by)} if given.get("by") else {})
 
 
-def data_keywords(args: Namespace) -> dict[str, Any]:
-    given = {name: getattr(args, name, None) for name in SELECTION_KEYWORDS}
-    if args.demo:
-        given["data_dir"] = catalog.demo_folder(args.benchmark)
-    return {name: value for name, value in given.items() if value is not None}
-
-
-def scoring_options(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _SCORING if getattr(args, name) is not None}
-
-
-def selection(args: Namespace) -> Selection:
-    return Selection.of(args.benchmark, data_keywords(args))
+def scoring(args: Namespace, model: str | None = None) -> Scoring:
+    """From the flags that options have made, for a command that has others too."""
+    given, every = keywords(args), list(map(registry.benchmark, registry.BENCHMARKS))
+    options = (o for its in every for o in (*ROW_OPTIONS, *its.data_options, *its.scoring_options))
+    stated = {option.name: given.get(option.name) for option in options}
+    return Scoring.of(args.benchmark, stated, by=given.get("by"), model=model)
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
-
-
-def print_as(format: str, outcome: ShownDict) -> None:
-    if format == "json":
-        print_json(outcome)
-    else:
-        print(outcome)

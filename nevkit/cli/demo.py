@@ -1,25 +1,30 @@
 """`nev-bench demo`."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nevkit import catalog
-from nevkit.engines.base import Choices
-from nevkit.engines.choose import choose_engine
-from nevkit.errors import hushed, say
-from nevkit.render.text import render
-from nevkit.runner.plan import make_plan
-from nevkit.runner.run import Saving, run_plan
+from nevkit.analysis.report.report import report
+from nevkit.core import registry
+from nevkit.core.errors import say
+from nevkit.inference.engines.base import EngineOptions
+from nevkit.inference.engines.choose import choose_engine
+from nevkit.inference.runner.plan import make_plan
+from nevkit.inference.runner.run import Saving, run_plan
+from nevkit.predictions.selection import Selection
+from nevkit.render.numbers import percent
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import score
-from nevkit.scoring.tables import cell, headline_table, present, title
-from nevkit.selection import Selection
-from nevkit.views import Table
+from nevkit.scoring.score import Scoring, score
 
-_SHOWN = "lexical"
+_WIDTH, _MEANINGS = 100, 59
+_INTRODUCTION = """\
+Benchmarks for models that decide browser steps, here on a little made-up data.
+Each column is a baseline that has no model: `random` guesses, `first` takes the first option,
+and `lexical` matches words. A real model should beat them."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,43 +32,43 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    print(_INTRODUCTION, end="\n\n")
     with TemporaryDirectory() as scratch:
         folder = Path(args.out or scratch).expanduser()
-        for benchmark, short in catalog.ROOMS.items():
-            results = _run_baselines(benchmark, folder / short)
-            print(_summary(results), end="\n\n")
-            if args.out:
-                from nevkit.report.report import report
-
-                report(benchmark, results, out=folder / f"{short}.html")
-    print("This data is made up, so the scores say nothing about any real benchmark.")
+        for name in registry.BENCHMARKS:
+            config = registry.benchmark(name).overview
+            data = {"data_dir": registry.demo_folder(name), "config": config}
+            scoring, stem = Scoring.of(name, data), folder / registry.short_name(name)
+            results = dict(_run_baselines(scoring, stem))
+            print(*_summary(scoring.selection, results), "", sep="\n")
+            if args.out and results:
+                report(list(results.items()), scoring, stem.with_suffix(".html"))
     if args.out:
         say(f"Predictions and reports are in {folder}.")
-    print("Next: nev-bench run nev --demo --engine URL --out answers.jsonl")
+    print("Now ask your own model: nev-bench run nev --demo --engine URL --out answers.jsonl")
     return 0
 
 
-def _run_baselines(benchmark: str, stem: Path) -> dict[str, Result]:
+def _run_baselines(scoring: Scoring, stem: Path) -> Iterator[tuple[str, Result]]:
     """Through the same runner, files and scorer as a real model."""
-    data = {"data_dir": catalog.demo_folder(benchmark)}
-    selection = Selection.of(benchmark, data | {"config": catalog.benchmark(benchmark).overview})
-    plan = make_plan(selection.rows, part={})
-    results = {}
-    for name in selection.task.baselines():
+    plan = make_plan(scoring.selection.rows, part={})
+    for name in scoring.selection.benchmark.baselines(plan.task):
         path = stem.with_name(f"{stem.name}-{name}.jsonl")
-        with hushed(), redirect_stderr(StringIO()):
-            run_plan(plan, choose_engine(name, selection.task, Choices()), Saving(path))
-            results[name] = score(benchmark, path, **data)
-    return results
+        with redirect_stderr(StringIO()):
+            run_plan(plan, choose_engine(name, plan.task, EngineOptions()), Saving(path))
+        yield name, score(path, scoring)
 
 
-def _summary(results: dict[str, Result]) -> str:
-    shown = results[_SHOWN]
-    heading = title(shown.signature, f"the baseline `{_SHOWN}`")
-    table = headline_table(shown.task, shown.figures, shown.leading_verdicts(), heading)
-    names = present(shown.task.brief_figures(), results)
-    lines = [
-        (baseline, *(cell(shown.task, name, result) for name in names))
-        for baseline, result in results.items()
-    ]
-    return render([table, Table("", ("baseline", *names), lines)])
+def _summary(selection: Selection, results: Mapping[str, Result]) -> Iterator[str]:
+    def line(start: str, cells: Mapping[str, str]) -> str:
+        padded = (cell.rjust(max(len(name), 7) + 2) for name, cell in cells.items())
+        return start.ljust(_MEANINGS) + "".join(padded)
+
+    benchmark, info = selection.benchmark, selection.task.info
+    rows = "".join({f" ({result['n_rows']} rows)" for result in results.values()})
+    yield line(f"{benchmark.name}: {benchmark.description}{rows}", {name: name for name in results})
+    for metric in map(info.by_name.__getitem__, info.brief_rates):
+        if any(result.get(metric.name) is not None for result in results.values()):
+            cells = {name: percent(result.get(metric.name)) for name, result in results.items()}
+            yield line(f"  {metric.label}: {metric.explained.lower()}", cells)
+    yield from textwrap.wrap(benchmark.caveat, _WIDTH, initial_indent="  ", subsequent_indent="  ")

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from nevkit import __version__
-from nevkit.errors import BenchError, BenchWarning, say
+from nevkit.core.errors import BenchError, BenchWarning, say
 
 COMMANDS = {
     "demo": "try all three benchmarks end to end, offline, on made-up data",
@@ -21,7 +21,7 @@ COMMANDS = {
     "leaderboard": "set runs beside the published results",
     "report": "write one self-contained HTML page of scores and mistakes",
     "export": "write labelled training records",
-    "submit": "write a leaderboard submission and its entry",
+    "submit": "write an entry for upstream's leaderboard (web4 has one)",
     "build": "write a dataset folder that is ready for the Hub",
     "push": "upload a built dataset or a metric to the Hub",
 }
@@ -62,9 +62,10 @@ def _parser(given: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == given:
-            module = importlib.import_module(f"nevkit.cli.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            is_own = name in ("demo", "score", "run")
+            module = importlib.import_module(f"nevkit.cli.{name if is_own else 'functions'}")
+            getattr(module, "add_arguments" if is_own else name)(command)
+            command.set_defaults(command=name, run=module.run, format="table")
     return parser
 
 

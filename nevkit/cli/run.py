@@ -8,57 +8,62 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nevkit import jsontext
 from nevkit.cli import arguments
-from nevkit.engines.base import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, Choices
-from nevkit.engines.choose import choose_engine
-from nevkit.errors import BenchError, quoted
-from nevkit.predictions.files import read_runs
+from nevkit.core import jsontext
+from nevkit.core.errors import BenchError, emitting, quoted, warn
+from nevkit.inference.engines.base import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, EngineOptions
+from nevkit.inference.engines.choose import choose_engine
+from nevkit.inference.runner.plan import make_plan
+from nevkit.inference.runner.preview import preview, preview_parts
+from nevkit.inference.runner.run import Saving, run_plan
+from nevkit.inference.runner.streaming import StreamedSelection
 from nevkit.render.text import render
-from nevkit.runner.plan import Plan, make_plan
-from nevkit.runner.preview import preview, preview_parts
-from nevkit.runner.run import Saving, run_plan
-from nevkit.runner.streaming import StreamedSelection
-from nevkit.scoring.score import score_run
+from nevkit.scoring.judging import resolve_options
+from nevkit.scoring.score import Scoring, score
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_benchmark(parser)
+    arguments.add_shared(parser, ["json"], scoring=True)
     parser.add_argument(
         "--engine",
         metavar="NAME_OR_URL",
-        help="a URL, openrouter, hf:NAME, module:function or a baseline's name "
-        "(default: JEV_URL or W4_LOCAL_ENGINE_URL, else kev.serve's address)",
+        help="a URL, openrouter, hf:NAME, module:function or a baseline such as random "
+        "(default: where upstream looks, such as JEV_URL, else kev.serve's address)",
     )
     parser.add_argument("--out", metavar="FILE", help="where the answers are saved, as JSON Lines")
-    arguments.add_format(parser)
     add = parser.add_argument_group("the model").add_argument
     add("--model", help="the name to ask the server for, or to file a function's answers under")
-    add("--set", action="append", metavar="KEY=JSON", help="change an inference setting of WCI")
+    add("--set", action="append", metavar="KEY=JSON", help="change a setting of a chat prompt")
     add("--key-env", metavar="NAME", help="the environment variable that holds the server's key")
     add = parser.add_argument_group("the run").add_argument
-    add("--repeats", type=int, default=1, metavar="N", help="web4: ask each item up to 3 times")
+    add("--repeats", type=int, default=1, metavar="N", help="ask N times, where repeats count")
     add("--concurrency", type=int, metavar="N", help=f"default: {DEFAULT_CONCURRENCY} at once")
     add("--rate-limit", type=float, metavar="N", help="at most N requests a second")
     add("--timeout", type=float, metavar="S", help=f"default: {DEFAULT_TIMEOUT:g} s for a reply")
     add("--batch-size", type=int, metavar="N", help="give a function or a local model N at once")
-    add("--resume", action="store_true", help="reuse answers whose model cannot be identified")
+    add("--resume", action="store_true", help="reuse saved answers: the model is the same")
     add("--overwrite", action="store_true", help="start afresh")
     add("--dry-run", action="store_true", help="say what would be sent, and send nothing")
-    arguments.add_data(parser)
-    arguments.add_scoring(parser)
 
 
 def run(args: Namespace) -> int:
     if args.out is None and not args.dry_run:
         raise BenchError("Say where to save the answers: --out FILE.jsonl.")
-    selection = StreamedSelection.of(args.benchmark, arguments.data_keywords(args))
+    scoring = arguments.scoring(args)
+    with emitting(scoring.selection.warnings):
+        return _run(args, scoring)
+
+
+def _run(args: Namespace, scoring: Scoring) -> int:
+    selection = StreamedSelection(**vars(scoring.selection))
+    # A mistaken option should stop the run before it costs anything.
+    resolve_options(selection.task, [], scoring.options)
     # A dry run sends nothing, so it needs no key to stand for upstream's default.
-    keyless = args.dry_run and args.engine is None and selection.task.wire == "chat"
+    keyless = args.dry_run and args.engine is None and selection.task.info.request_format == "chat"
     named = "openrouter" if keyless else args.engine
     # What the user's code prints, on import or as it answers, is not part of the result.
     with redirect_stdout(sys.stderr):
-        engine = choose_engine(named, selection.task, _choices(args))
+        engine = choose_engine(named, selection.task, _engine_options(args))
     # Scoring names the splits, and would open the data a second time if these were not.
     selection = replace(selection, split=selection.splits, unlabelled=True)
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
@@ -67,8 +72,7 @@ def run(args: Namespace) -> int:
         part = {"ids": [row.id for row in selection.rows()]}
         selection = replace(selection, ids=part["ids"])
     plan = make_plan(selection.with_requests, args.repeats, part)
-    options = arguments.scoring_options(args)
-    _check_options(plan, options)
+    warn(*selection.warnings, *engine.warnings)
     if args.dry_run:
         figures = preview(plan, engine)
         if args.format == "json":
@@ -78,9 +82,10 @@ def run(args: Namespace) -> int:
         return 0
 
     with redirect_stdout(sys.stderr):
-        tally = run_plan(plan, engine, Saving(args.out, args.overwrite, args.resume)).tally
-    (saved,) = read_runs(Path(args.out).expanduser(), selection.benchmark, selection.part)
-    result = score_run(saved, selection, options)
+        saving = Saving(args.out, args.overwrite, args.resume)
+        tally = run_plan(plan, engine, saving, warn=warn).tally
+    result = score(Path(args.out).expanduser(), replace(scoring, selection=selection))
+    warn(*result.warnings)
     if args.format == "json":
         arguments.print_json({**result, "run": tally.figures()})
     else:
@@ -88,14 +93,14 @@ def run(args: Namespace) -> int:
     return 0 if tally.answered else 1
 
 
-def _choices(args: Namespace) -> Choices:
+def _engine_options(args: Namespace) -> EngineOptions:
     if args.key_env is not None and not os.environ.get(args.key_env):
         # It is not quoted, in case it is the key itself.
         raise BenchError(
             "--key-env names no environment variable that is set. Export the key, and give "
             "the variable's name, without a $."
         )
-    return Choices(
+    return EngineOptions(
         model=args.model,
         batch_size=args.batch_size,
         concurrency=args.concurrency,
@@ -117,13 +122,3 @@ def _setting(text: str) -> tuple[str, Any]:
         f"--set {quoted(text)} is not KEY=JSON. Write it like max_tokens=128, reasoning=null "
         'or \'reasoning={"effort": "high"}\'.'
     )
-
-
-def _check_options(plan: Plan, options: dict[str, Any]) -> None:
-    """A mistyped scoring option should stop the run before it costs anything."""
-    task = plan.task
-    if unknown := [name for name in options if name not in task.options]:
-        raise BenchError(
-            f"{task.benchmark} does not take --{unknown[0].replace('_', '-')}. Leave it out."
-        )
-    task.settle([plan.first.reference], {**task.options, **options})

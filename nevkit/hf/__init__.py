@@ -1,6 +1,8 @@
-"""All that touches `datasets` and `evaluate`: builders, metrics, names, export and upload."""
+"""All that touches `datasets` and `evaluate`: the functions, builders, metrics and upload."""
 
 from pathlib import Path
+
+import nevkit.benchmarks  # noqa: F401 (it registers them)
 
 # A wheel has `builders/` and `metrics/` in here; a checkout has them at its top.
 if not Path(__file__).with_name("builders").is_dir():

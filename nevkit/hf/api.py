@@ -1,139 +1,355 @@
-"""The functions that `nev_bench`, `web4_bench` and `wci_bench` share."""
+"""The public functions, for any benchmark: each checks its arguments once, and emits the warnings.
 
-import os
+`tools/write_modules.py` writes `nev_bench.py` and the other modules from this file. It gives each
+function its benchmark's declared options in place of `**keywords`, and fills in the `$names` of
+the docstrings.
+"""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from nevkit import catalog
-from nevkit.audit.audit import Audit, audit
-from nevkit.calibrate import Calibration, calibrate
-from nevkit.compare import Comparison, compare
-from nevkit.hf import names
-from nevkit.hf.build import Built, build
-from nevkit.hf.load import load
-from nevkit.leaderboard.leaderboard import Leaderboard, leaderboard
-from nevkit.render.shown import View
-from nevkit.report.report import Report, report
-from nevkit.scoring.result import Result
-from nevkit.scoring.score import score
-from nevkit.selection import Ids
-from nevkit.show import show
-from nevkit.training.export import Exported, export
+from nevkit.analysis import calibrate as calibrating
+from nevkit.analysis import compare as comparing
+from nevkit.analysis.audit import audit as auditing
+from nevkit.analysis.calibrate import Calibration
+from nevkit.analysis.leaderboard import leaderboard as ranking
+from nevkit.analysis.leaderboard.entries import as_runs
+from nevkit.analysis.leaderboard.leaderboard import Leaderboard
+from nevkit.analysis.report import report as reporting
+from nevkit.analysis.report.report import Report
+from nevkit.core import registry
+from nevkit.core.errors import BenchError, emitting
+from nevkit.core.options import checked
+from nevkit.hf.public import PathLike, Predictions, Rows, emitted
+from nevkit.predictions.selection import Selection
+from nevkit.render.shown import ShownDict
+from nevkit.scoring import score as scoring
+from nevkit.scoring.result import Result, check_shape
+from nevkit.scoring.score import Scoring, as_scorable, new_warnings
+from nevkit.training import export as exporting
 
 
-class Api:
-    """Its methods, bound to one benchmark, are that benchmark's module."""
+def load(
+    benchmark: str,
+    config: str | None = None,
+    split: str | None = None,
+    **keywords: object,
+) -> Any:
+    """Load $benchmark as a dataset. Without `data_dir`, its data is downloaded once.
 
-    def __init__(self, benchmark: str) -> None:
-        self.benchmark = benchmark
-        self.demo = catalog.demo_folder(benchmark)
-        names.register()
+    Args:
+        config: By default `$config`. The configs, with their splits: $configs.
+        split: A split, or a slice such as `"test[:10]"`. Without it, all of them.
 
-    def load(
-        self,
-        config: str | None = None,
-        split: str | None = None,
-        *,
-        sample: int | None = None,
-        ids: Ids | None = None,
-        **dataset_keywords: Any,
-    ) -> Any:
-        """The benchmark as a `Dataset`, or as a `DatasetDict` when no split is given.
+    Returns:
+        A `Dataset`; without a split, a `DatasetDict`. A row has an `id`, short columns to read
+        it by, and two of JSON text: the `request` that a model is sent, and the `reference` that
+        scoring needs.
 
-        `sample` keeps N rows, always the same ones. `ids` keeps those of a list or a file.
-        The other keywords are `data_dir` and the benchmark's own, and those of `load_dataset`.
-        """
-        return load(self.benchmark, config, split, sample, ids, dataset_keywords)
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO, sample=3)
+        >>> len(ds), ds.column_names[-2:]
+        (3, ['request', 'reference'])
+    """
+    from nevkit.hf import load as loading
 
-    def score(self, predictions: Any, ds: Any = None, *, by: Any = None, **keywords: Any) -> Result:
-        """Score predictions. The result reads like a dict and prints as a table.
+    theirs = {name: keywords.pop(name) for name in loading.DATASETS_KEYWORDS if name in keywords}
+    asked = Selection.of(benchmark, keywords | {"config": config})
+    with emitting(asked.warnings):
+        return loading.load(asked, split, theirs)
 
-        `predictions` is what `predict` returned, a file, a DataFrame or an `{id: prediction}`
-        mapping, all joined on id, or a list in the order of `ds`. Without `ds`, the rows are
-        loaded, and the keywords of `load` choose them. The other keywords are the metric's.
-        """
-        return score(self.benchmark, predictions, ds, by=by, **keywords)
 
-    def show(self, row: Any, prediction: Any = None) -> View:
-        """A row as a person reads it, with the verdict on its prediction if there is one."""
-        return show(row, prediction)
+def score(
+    benchmark: str,
+    predictions: Predictions,
+    ds: Rows | None = None,
+    *,
+    by: str | Iterable[Any] | None = None,
+    flat: bool = False,
+    per_row: bool = False,
+    resample: bool = False,
+    model: str | None = None,
+    **keywords: object,
+) -> Result:
+    """Score predictions, with a 95% interval for each rate.
 
-    def compare(
-        self, a: Any, b: Any, ds: Any = None, *, figure: str | None = None, **keywords: Any
-    ) -> Comparison:
-        """The paired difference between two runs, with its interval, p-value and verdict.
+    Args:
+        predictions: What `predict` returned, a file, a DataFrame or an `{id: prediction}` mapping,
+            all joined on id; or a list in the order of `ds`. One prediction is $prediction.
+        ds: The rows. Without it, those that the predictions hold; else they are loaded.
+        by: Break the score down by a column's name, several names, or one value for each row.
+        flat: Keep only numbers, for loggers.
+        per_row: Add `rows`, a verdict for each row.
+        resample: Add intervals for ECE and AURC. Only System One answers have those.
+        model: The model to score, of a file that holds several.
 
-        Each run is a result or anything that `score` takes, with its keywords. `b` may be a
-        published row, such as `"published:nev-0.8b"`. `figure` names the rate to judge by.
-        """
-        return compare(self.benchmark, a, b, ds, figure=figure, **keywords)
+    Returns:
+        A dict that prints as a table, and has `to_pandas` and `to_eval_results`. Its main figure
+        is `$main`, with its interval in `${main}_ci`. `evaluate.load("$benchmark")` lists the
+        others in its `inputs_description`.
 
-    def calibrate(
-        self,
-        predictions: Any,
-        ds: Any = None,
-        *,
-        fit: Any = None,
-        max_error: float = 0.05,
-        out: str | os.PathLike[str] | None = None,
-        **keywords: Any,
-    ) -> Calibration:
-        """Fit a temperature, and show ECE, Brier and NLL before and after.
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO)
+        >>> result = $module.score($module.predict(ds, "$baseline"))
+        >>> low, high = result["${main}_ci"]
+        >>> low <= result["$main"] <= high
+        True
+    """
+    asked, given = Scoring.of(benchmark, keywords, ds, by, model), as_scorable(predictions)
+    check_shape(flat, per_row)
+    with emitting(asked.selection.warnings) as warnings:
+        if (result := scoring.score(given, asked)) is given:
+            return result
+        warnings += result.warnings
+        return result.shaped(flat=flat, per_row=per_row, resample=resample)
 
-        It is fitted on the predictions `fit`, else on the tuning split's rows among
-        `predictions`. The result also has the confidence at which errors stay within
-        `max_error`, and the tempered predictions as `.predictions`; `out` writes them.
-        """
-        return calibrate(
-            self.benchmark, predictions, ds, fit=fit, max_error=max_error, out=out, **keywords
-        )
 
-    def audit(self, *, train: Any = None, **keywords: Any) -> Audit:
-        """Check the benchmark itself for flaws, computed from its data.
+def compare(
+    benchmark: str,
+    a: Predictions,
+    b: Predictions,
+    ds: Rows | None = None,
+    *,
+    figure: str | None = None,
+    model: str | None = None,
+    **keywords: object,
+) -> ShownDict:
+    """Say whether one run is better than another, row by row.
 
-        `train`, a file or a list of labelled records, is checked for overlap with the test
-        split. The other keywords are those of `load`.
-        """
-        return audit(self.benchmark, train=train, **keywords)
+    Args:
+        a: A score, or predictions in any form that `score` takes.
+        b: The same, or a published row, as in `"published:$published"`.
+        ds: The rows, as for `score`.
+        figure: The rate that the verdict is about. By default `$main`.
+        model: The model to compare, of a file that holds several.
 
-    def leaderboard(self, *runs: Any, ds: Any = None, **keywords: Any) -> Leaderboard:
-        """The published rows, with your runs ranked among them.
+    Returns:
+        A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A
+        and a `sentence`. `figures` has the same for every rate.
 
-        A run is a result or anything that `score` takes, with its keywords. One `{name: run}`
-        mapping names its runs.
-        """
-        return leaderboard(self.benchmark, *runs, ds=ds, **keywords)
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO)
+        >>> run = $module.predict(ds, "$baseline")
+        >>> $module.compare(run, run)["verdict"]
+        'not distinguishable'
+    """
+    asked = Scoring.of(benchmark, keywords, ds, model=model)
+    runs = as_scorable(a), comparing.as_rival(b)
+    return emitted(asked.selection, lambda: comparing.compare(*runs, asked, figure))
 
-    def report(
-        self,
-        *runs: Any,
-        ds: Any = None,
-        out: str | os.PathLike[str] | None = None,
-        include_private: bool = False,
-        **keywords: Any,
-    ) -> Report:
-        """One self-contained HTML page of scores, charts and mistakes; `out` writes it.
 
-        Runs are given as to `leaderboard`. Mind2Web's test text needs `include_private`.
-        """
-        return report(
-            self.benchmark, *runs, ds=ds, out=out, include_private=include_private, **keywords
-        )
+def calibrate(
+    benchmark: str,
+    predictions: Predictions,
+    ds: Rows | None = None,
+    *,
+    fit: Predictions | None = None,
+    max_error: float = 0.05,
+    out: PathLike | None = None,
+    **keywords: object,
+) -> Calibration:
+    """Fit a temperature, and find the confidence at which a model may act alone.
 
-    def build(self, out: str | os.PathLike[str], **dataset_keywords: Any) -> Built:
-        """Write the benchmark, or your own `records`, as a folder that is ready for the Hub."""
-        return build(self.benchmark, out, **dataset_keywords)
+    Args:
+        predictions: System One answers with probabilities, in any form that `score` takes.
+        ds: The rows, as for `score`.
+        fit: The predictions to fit on. By default the tuning split's among `predictions`.
+        max_error: The error rate that is allowed where the model acts alone.
+        out: A file to write the tempered predictions to.
 
-    def export(
-        self,
-        out: str | os.PathLike[str],
-        *,
-        teacher: Any = None,
-        allow_test: bool = False,
-        **keywords: Any,
-    ) -> Exported:
-        """Write labelled records for training, as Kev's trainer and `records=` read them.
+    Returns:
+        A dict with the `temperature`, ECE, Brier and NLL `before` and `after`, and the `threshold`
+        of confidence. Its attribute `predictions` has the tempered ones, by id.
 
-        With `teacher`, predictions in any form that `score` takes, every answered question gets
-        the teacher's answer. A test split needs `allow_test`. The rest are the keywords of `load`.
-        """
-        return export(self.benchmark, out, teacher=teacher, allow_test=allow_test, **keywords)
+    Example:
+        >>> import $module
+        >>> ds = $module.load(${questions}data_dir=$module.DEMO)
+        >>> found = $module.calibrate($module.predict(ds, "$baseline"))
+        >>> sorted(found["after"])
+        ['brier', 'ece', 'nll']
+    """
+    asked, given = Scoring.of(benchmark, keywords, ds), as_scorable(predictions)
+    path = None if out is None else Path(out).expanduser()
+    how = None if fit is None else as_scorable(fit), max_error, path
+    return emitted(asked.selection, lambda: calibrating.calibrate(given, asked, *how))
+
+
+def audit(
+    benchmark: str,
+    *,
+    train: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    **keywords: object,
+) -> ShownDict:
+    """Check the benchmark itself for flaws, computed from its data.
+
+    Args:
+        train: Your training records, as a file or a list, to check for overlap with the rows.
+
+    Returns:
+        A dict of `findings`. `raised` names the checks that found a fault.
+
+    Example:
+        >>> import $module
+        >>> found = $module.audit(data_dir=$module.DEMO)
+        >>> "duplicates_within" in [finding["check"] for finding in found["findings"]]
+        True
+    """
+    asked = Scoring.of(benchmark, keywords)
+    return emitted(asked.selection, lambda: auditing.audit(asked, train))
+
+
+def leaderboard(
+    benchmark: str,
+    *runs: Predictions,
+    ds: Rows | None = None,
+    model: str | None = None,
+    **keywords: object,
+) -> Leaderboard:
+    """Rank your runs among the published results. With no run, it needs no data.
+
+    Args:
+        runs: Scores, or predictions in any form that `score` takes. A `{name: run}` mapping
+            names its runs.
+        ds: The rows, as for `score`.
+        model: The model to rank, of a file that holds several.
+
+    Returns:
+        A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
+
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO)
+        >>> board = $module.leaderboard({"mine": $module.predict(ds, "$baseline")})
+        >>> [row["name"] for row in board["rows"] if not row["published"]]
+        ['mine']
+    """
+    asked = Scoring.of(benchmark, keywords, ds, model=model)
+    return emitted(asked.selection, lambda: ranking.leaderboard(as_runs(runs, asked.ds), asked))
+
+
+def report(
+    benchmark: str,
+    *runs: Predictions,
+    ds: Rows | None = None,
+    out: PathLike | None = None,
+    include_private: bool = False,
+    by: str | Iterable[Any] | None = None,
+    model: str | None = None,
+    **keywords: object,
+) -> Report:
+    """Make one self-contained HTML page of scores, charts and mistakes.
+
+    Args:
+        runs: As for `leaderboard`. The others are compared with the first.
+        ds: The rows, as for `score`.
+        out: The file to write. Without it, a notebook shows the page.
+        include_private: Show the text of rows that must not be published.
+        by: Further breakdowns, as for `score`.
+        model: The model to report on, of a file that holds several.
+
+    Returns:
+        An object with the page as `html`, and its `path`.
+
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO)
+        >>> runs = {name: $module.predict(ds, name) for name in $baselines}
+        >>> $module.report(runs, out="report.html").path.name
+        'report.html'
+    """
+    asked = Scoring.of(benchmark, keywords, ds, by, model)
+    named, path = as_runs(runs, asked.ds), None if out is None else Path(out).expanduser()
+    return emitted(asked.selection, lambda: reporting.report(named, asked, path, include_private))
+
+
+def export(
+    benchmark: str,
+    out: PathLike,
+    *,
+    teacher: Predictions | None = None,
+    allow_test: bool = False,
+    **keywords: object,
+) -> ShownDict:
+    """Write labelled records for training, as Kev's trainer and `records=` read them.
+
+    Args:
+        out: The JSON Lines file to write, gzipped if its name ends in `.gz`.
+        teacher: A model's predictions, with ids. They label the questions that have no label.
+        allow_test: Export a test split. Training on it voids every score there.
+
+    Returns:
+        A dict with the `path` and counts of records and questions.
+
+    Example:
+        >>> import $module
+        >>> rows = dict(${training}data_dir=$module.DEMO)
+        >>> $module.export("train.jsonl", **rows)["records"] > 0
+        True
+    """
+    asked, path = Selection.of(benchmark, keywords), Path(out).expanduser()
+    given = None if teacher is None else as_scorable(teacher)
+    return emitted(asked, lambda: exporting.export(asked, path, given, allow_test))
+
+
+def build(benchmark: str, out: PathLike, **keywords: object) -> ShownDict:
+    """Write the benchmark as a folder that is ready for the Hub.
+
+    Args:
+        out: A new folder, or an earlier build.
+
+    Returns:
+        A dict with the `path` and the `files`, each with its config, split and rows.
+
+    Example:
+        >>> import $module
+        >>> built = $module.build("hub", data_dir=$module.DEMO)
+        >>> built["files"][0]["config"]
+        '$config'
+    """
+    from nevkit.hf import build as building
+
+    asked = Selection.of(benchmark, keywords)
+    return emitted(asked, lambda: building.build(asked, Path(out).expanduser()))
+
+
+def submit(
+    benchmark: str,
+    predictions: Predictions,
+    ds: Rows | None = None,
+    *,
+    out: PathLike,
+    **keywords: object,
+) -> ShownDict:
+    """Write upstream's submission file and its leaderboard entry.
+
+    A fact that is left out is taken from the predictions' own meta, and is otherwise undeclared.
+
+    Args:
+        predictions: For every split, in any form that `score` takes.
+        ds: The rows, as for `score`.
+        out: The folder for the two files.
+
+    Returns:
+        A dict with their paths and the test figures. It prints each condition of the challenge as
+        met, unmet or undeclared.
+
+    Example:
+        >>> import $module
+        >>> run = $module.predict($module.load(data_dir=$module.DEMO), "$baseline")
+        >>> $module.submit(run, out="entry", name="mine")["entry"]
+        'entry/mine.json'
+    """
+    if (submission := registry.benchmark(benchmark).submission) is None:
+        raise BenchError(f"{benchmark} has no leaderboard to submit to.")
+    facts, given = checked(submission.facts, keywords), as_scorable(predictions)
+    asked = Scoring.of(benchmark, {k: v for k, v in keywords.items() if k not in facts}, ds)
+    with emitting(asked.selection.warnings) as warnings:
+        result = scoring.score(given, asked)
+        warnings += new_warnings(given, result)
+        entry: ShownDict = submission.write(result, Path(out).expanduser(), facts)
+        warnings += entry.warnings
+        return entry

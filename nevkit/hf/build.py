@@ -1,48 +1,30 @@
 """`build`: a benchmark as a folder of Parquet files and a card, ready for the Hub."""
 
 import inspect
-import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-import datasets.load
-
-from nevkit import catalog
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError, check_keywords
+from nevkit.core.row import Row
+from nevkit.core.task import Source
+from nevkit.core.views import Table
 from nevkit.hf.builder import features_of
 from nevkit.hf.cards import dataset_card
 from nevkit.hf.manifest import CARD, MANIFEST, Manifest, Shard, read_manifest, sha256_of
 from nevkit.hf.names import builder_module
 from nevkit.hf.parquet import write_rows
 from nevkit.hf.publishable import check_publishable
+from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
-from nevkit.rows import Row
-from nevkit.task import Benchmark, Source, Task, Where
-from nevkit.views import Part, Table
 
 
-class Built(ShownDict):
-    """What was written: `path`, `protocol`, and `files`, each with its config, split and rows."""
-
-    def parts(self) -> Sequence[Part]:
-        notes = [f"protocol {self['protocol']}"] if self["protocol"] else []
-        notes += sorted({f"{file['data']} data" for file in self["files"]})
-        lines = [
-            (file["config"], file["split"], f"{file['rows']:,}", f"{file['bytes']:,}")
-            for file in self["files"]
-        ]
-        title = f"Built {self['path']} ({', '.join(notes)})"
-        return [Table(title, ("config", "split", "rows", "bytes"), lines)]
-
-
-def build(benchmark: str, out: str | os.PathLike[str], **keywords: Any) -> Built:
-    """Write every config that may be published. The keywords say where the data is."""
-    room = catalog.benchmark(benchmark)
-    sources = _sources(room, {k: v for k, v in keywords.items() if v is not None})
-    folder = Path(out).expanduser()
+def build(asked: Selection, folder: Path) -> ShownDict:
+    """Write every config that may be published."""
+    selections = _selections(asked)
     try:
         earlier = _earlier_build(folder)
         parent = folder.resolve().parent
@@ -52,33 +34,36 @@ def build(benchmark: str, out: str | os.PathLike[str], **keywords: Any) -> Built
         with tempfile.TemporaryDirectory(prefix=".nev-bench-", dir=beside) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir()
-            manifest = _write(room, sources, draft)
+            manifest = _write(selections, draft)
             _move_in(draft, manifest, folder, earlier)
     except BenchError:
         raise
     except OSError as error:
         raise BenchError(
             f"{folder}: cannot be written ({error.strerror or error}). "
-            "Free some space or choose another place."
+            "Free some space or choose another location."
         ) from None
     files = [{"path": shard.path, **vars(shard)} for shard in manifest.shards]
-    return Built(path=str(folder), protocol=manifest.protocol, files=files)
+    notes = [f"protocol {manifest.protocol}"] if manifest.protocol else []
+    notes += sorted({f"{shard.data} data" for shard in manifest.shards})
+    lines = [(s.config, s.split, f"{s.rows:,}", f"{s.bytes:,}") for s in manifest.shards]
+    title = f"Built {folder} ({', '.join(notes)})"
+    table = Table(title, ("config", "split", "rows", "bytes"), lines)
+    return ShownDict({"path": str(folder), "protocol": manifest.protocol, "files": files}, [table])
 
 
-def _sources(room: Benchmark, keywords: Mapping[str, Any]) -> list[tuple[Task, Where]]:
-    tasks = [room.task(config) for config in room.hub_configs]
-    taken = [k for k in catalog.DATASET_KEYWORDS if any(k in task.keywords for task in tasks)]
-    for name in keywords:
-        if name not in (*taken, "token"):
-            raise BenchError(
-                f"build does not take `{name}`: it writes the whole of {room.name}'s configs that "
-                f"may be published ({', '.join(room.hub_configs)}). It takes: {', '.join(taken)}."
-            )
-    if "records" in keywords:
-        tasks = [task for task in tasks if "records" in task.keywords]
+def _selections(asked: Selection) -> list[Selection]:
+    """One for each config, with the options that it takes."""
+    takes = {
+        config.config: [option.name for option in config.info.all_data_options]
+        for config in asked.benchmark.public_configs
+    }
+    stated = (name for name in ("config", "split", "sample", "ids") if getattr(asked, name))
+    check_keywords("build", [*stated, *asked.given], (n for its in takes.values() for n in its))
     return [
-        (t, catalog.where(t, {k: v for k, v in keywords.items() if k in (*t.keywords, "token")}))
-        for t in tasks
+        replace(asked, config=config, given={k: v for k, v in asked.given.items() if k in its})
+        for config, its in takes.items()
+        if "records" in its or "records" not in asked.given
     ]
 
 
@@ -104,38 +89,39 @@ def _earlier_build(folder: Path) -> Manifest | None:
     return earlier
 
 
-def _write(room: Benchmark, sources: Sequence[tuple[Task, Where]], draft: Path) -> Manifest:
-    shards, features = [], {}
-    for task, where in sources:
-        source = task.open(where)
-        features[task.config] = features_of(source.columns)
-        for split in task.splits(where):
-            place = where.records if isinstance(where.records, str) else task.config
-            # `datasets` cannot load a split without rows.
-            if split in source.empty:
-                continue
-            if shard := _write_split(task.config, split, source, place, draft):
+def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
+    shards, features, benchmark = [], {}, selections[0].benchmark
+    for selection in selections:
+        config, records = selection.chosen.config, selection.data_options.records
+        source = selection.source()
+        features[config] = features_of(source.columns)
+        # `datasets` cannot load a split without rows.
+        for split in selection.filled_splits():
+            location = records if isinstance(records, str) else config
+            if shard := _write_split(config, split, source, location, draft):
                 shards.append(shard)
     if not shards:
-        raise BenchError(f"{room.name} has no rows in this data. Check the data.")
-
-    builder = datasets.load.import_main_class(builder_module(room.name))
-    own = sources[0][1].records is not None
-    page = None if own else Path(inspect.getfile(builder)).with_suffix(".md")
-    protocol = next((where.protocol for _, where in sources if where.protocol), None)
-    card = dataset_card(room, builder, page, shards, features, protocol)
+        raise BenchError(f"{benchmark.name} has no rows in this data. Check the data.")
+    page = None
+    if "records" not in selections[0].given:
+        builder = import_module(builder_module(benchmark.name))
+        page = Path(inspect.getfile(builder)).with_suffix(".md")
+    protocol = selections[0].data_options.values.get("protocol")
+    card = dataset_card(benchmark, page, shards, features, protocol)
     (draft / CARD).write_bytes(card.encode())
-    manifest = Manifest(room.name, protocol, sha256_of(draft / CARD), shards)
+    manifest = Manifest(benchmark.name, protocol, sha256_of(draft / CARD), shards)
     (draft / MANIFEST).write_bytes(manifest.text().encode())
     return manifest
 
 
-def _write_split(config: str, split: str, source: Source, place: str, draft: Path) -> Shard | None:
+def _write_split(
+    config: str, split: str, source: Source, location: str, draft: Path
+) -> Shard | None:
     kinds = set()
 
     def checked() -> Iterator[Row]:
         for row in source.rows(split):
-            check_publishable(row.reference, place)
+            check_publishable(row.reference, location)
             kinds.add(row.reference["data"])
             yield row
 

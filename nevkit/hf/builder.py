@@ -1,15 +1,17 @@
 """The `DatasetBuilder` behind every benchmark: a task's rows, as Arrow."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 import datasets
 
-from nevkit import __version__, catalog, jsontext
-from nevkit.errors import BenchError, UnreachableError
+from nevkit import __version__
+from nevkit.core import jsontext, registry
+from nevkit.core.errors import BenchError, UnreachableError, check_keywords, warn
+from nevkit.core.task import Source
+from nevkit.predictions.selection import Selection
 from nevkit.sources.cache import code_digest
-from nevkit.task import Source
 
 _DTYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
 _THEIRS = frozenset(inspect.signature(datasets.DatasetBuilder.__init__).parameters)
@@ -25,38 +27,45 @@ def features_of(columns: Mapping[str, type]) -> Any:
 
 def configs_of(benchmark: str) -> list[Any]:
     return [
-        datasets.BuilderConfig(name=task.config, description=task.description, version="1.0.0")
-        for task in catalog.benchmark(benchmark).tasks.values()
+        datasets.BuilderConfig(name=config.config, description=config.description, version="1.0.0")
+        for config in registry.benchmark(benchmark).configs
     ]
 
 
 class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     BENCHMARK: ClassVar[str]
-    HOMEPAGE: ClassVar[str]
-    LICENSE: ClassVar[str]
     # Rows may hold whole pages, and the default batch is a thousand of them.
     DEFAULT_WRITER_BATCH_SIZE = 200
 
-    def __init__(self, config_name: str | None = None, **keywords: Any) -> None:
+    def __init__(
+        self, config_name: str | None = None, _splits: tuple[str, ...] = (), **keywords: Any
+    ) -> None:
+        """`_splits` are the only ones that will be read, where `load` knows them."""
         if keywords.get("data_files") is not None:
             raise BenchError(
                 f"{self.BENCHMARK} does not take `data_files`. Pass a folder in upstream's layout "
                 "as data_dir, or your own labelled steps as records."
             )
         ours = {k: keywords.pop(k) for k in list(keywords) if k not in _THEIRS or k == "data_dir"}
-        self._task = catalog.benchmark(self.BENCHMARK).task(config_name)
-        self._where = catalog.where(self._task, ours | {"token": keywords.get("token")})
+        self._config = registry.benchmark(self.BENCHMARK).config(config_name)
+        stated = [name for name, value in ours.items() if value is not None]
+        taken = (option.name for option in self._config.info.all_data_options)
+        check_keywords(str(self._config), stated, taken)
+        ours |= {"config": config_name, "split": _splits, "token": keywords.get("token")}
+        self._options = Selection.of(self.BENCHMARK, ours).data_options
+        self._config.check_splits(self._options)
         self._failure: UnreachableError | None = None
         self._source: Source | None = None
         try:
-            self._source = self._task.open(self._where)
+            self._source = self._config.open(self._options)
+            warn(*self._source.warnings)
         except UnreachableError as error:
             # The names of the splits need no data, so this waits until rows are asked for.
             self._failure = error
         # `datasets` would key its cache by name alone, and serve old rows from a changed source.
         keywords["hash"] = self._cache_key()
         keywords["dataset_name"] = keywords.get("dataset_name") or self.BENCHMARK
-        super().__init__(config_name=self._task.config, **keywords)
+        super().__init__(config_name=self._config.config, **keywords)
 
     def download_and_prepare(self, *args: Any, **keywords: Any) -> None:
         self._opened()
@@ -71,8 +80,8 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         self._opened()
         return super().as_streaming_dataset(*args, **keywords)
 
-    def check_has_rows(self, splits: Iterable[str]) -> None:
-        for split in splits:
+    def check_has_rows(self) -> None:
+        for split in self._options.splits:
             if split in self._opened().empty:
                 raise BenchError(f"This data has no rows in the split {split!r}. Choose another.")
 
@@ -82,7 +91,11 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def _cache_key(self) -> str:
         fingerprint = self._source.fingerprint if self._source else None
-        about = [self._task.splits(self._where), self._where.protocol, self._where.demo]
+        about = [
+            self._config.splits(self._options),
+            self._options.demo,
+            *map(self._options.values.get, self._config.info.recorded),
+        ]
         return jsontext.digest(jsontext.dumps([fingerprint, about, __version__, code_digest()]))[
             :32
         ]
@@ -91,21 +104,23 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         if self._failure:
             raise self._failure
         if self._source is None:
-            self._source = self._task.open(self._where)
+            self._source = self._config.open(self._options)
         return self._source
 
     def _info(self) -> Any:
+        benchmark = registry.benchmark(self.BENCHMARK)
         return datasets.DatasetInfo(
-            description=self._task.description,
-            homepage=self.HOMEPAGE,
-            license=self.LICENSE,
+            description=self._config.description,
+            citation=benchmark.citation,
+            homepage=benchmark.homepage,
+            license=benchmark.license,
             features=features_of(self._source.columns) if self._source else None,
         )
 
     def _split_generators(self, dl_manager: object) -> list[Any]:
         return [
             datasets.SplitGenerator(name=split, gen_kwargs={"split": split})
-            for split in self._task.splits(self._where)
+            for split in self._config.splits(self._options)
             if not (self._source and split in self._source.empty)
         ]
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import yaml
 
+from nevkit.core.benchmark import Benchmark
 from nevkit.hf.manifest import BUILD_FORMAT, MANIFEST, Shard
-from nevkit.task import Benchmark
+from nevkit.sources.text import read_text
 
 REPO_PLACEHOLDER = "OWNER/NAME"
 """Stands for the repository until `push` knows it."""
@@ -22,75 +23,10 @@ _NOTICES = {
     "changed": "**Changed data.** These rows differ from upstream's, so scores on them may not "
     "be comparable with the published ones.",
 }
-_OWN_RECORDS = """\
-# Labelled System One records
-
-The publisher's own labelled records, in the layout of {benchmark}. They are no part of that
-benchmark, and scores on them are not comparable with its figures. Their licence, credit, citation
-and known flaws are for the publisher to state here.
-"""
-_FILES = """\
-## Files
-
-{protocol}| Config | Split | Rows |
-|---|---|--:|
-{lines}
-
-Every row has an `id`, short columns to browse and filter by, and two columns of JSON text:
-`request` is exactly what the model is sent, and `reference` is all that the metric needs.
-`{manifest}` lists each file's SHA-256. The folder has format {format}.
-
-## Loading these files
-
-Loading needs only `datasets`. Scoring needs the `nev-bench` package: run `pip install .` in a
-clone of that project.
-
-```python
-import json
-from datasets import load_dataset
-
-ds = load_dataset("{repo}", "{config}", split="{split}")
-requests = [json.loads(request) for request in ds["request"]]
-```
-
-```python
-import evaluate, {module}
-
-
-def my_model(request):
-    return None  # Put your model here. None is an unanswered row.
-
-
-predictions = [my_model(request) for request in requests]
-evaluate.load("{benchmark}").compute(predictions=predictions, references=ds["reference"])
-```
-"""
-_FROM_THE_HUB = """\
-## Loading from the Hub
-
-The script is an adapter, and `evaluate.load` installs nothing: install the `nev-bench` package
-first.
-
-```python
-import evaluate
-
-metric = evaluate.load("{repo}")
-```
-"""
-_PAGE = """\
-<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<title>{title}</title>
-<pre style="max-width:52rem;margin:2rem auto;white-space:pre-wrap">{card}</pre>
-</html>
-"""
 
 
 def dataset_card(
     benchmark: Benchmark,
-    builder: Any,
     page: Path | None,
     shards: Sequence[Shard],
     features: Mapping[str, Any],
@@ -99,10 +35,10 @@ def dataset_card(
     """`page` is the benchmark's written card, and None for the user's own records."""
     kinds = sorted({shard.data for shard in shards})
     header: dict[str, Any] = {"pretty_name": "Labelled System One records"}
-    prose = _OWN_RECORDS.format(benchmark=benchmark.name)
+    prose = filled("own_records.txt", benchmark=benchmark.name)
     if page is not None:
-        written, prose = _split(page.read_text(encoding="utf-8"))
-        header = {"pretty_name": benchmark.name, "license": builder.LICENSE} | written
+        written, prose = _split(read_text(page, str(page)))
+        header = {"pretty_name": benchmark.name, "license": benchmark.license} | written
     if "demo" in kinds:
         # The demo data is this package's own.
         header |= {"pretty_name": f"{benchmark.name} (demo data)", "license": "mit"}
@@ -118,12 +54,16 @@ def metric_card(name: str, written: str, repo: str) -> str:
     own, prose = _split(written)
     tags = list(dict.fromkeys(["evaluate", "metric", *own.get("tags", ())]))
     header = {"title": name, "license": "mit"} | own | {"sdk": "static", "tags": tags}
-    return _joined(header, prose, _FROM_THE_HUB.format(repo=repo))
+    return _joined(header, prose, filled("from_the_hub.txt", repo=repo))
 
 
 def metric_page(name: str, card: str) -> str:
     """A static Space shows its `index.html`, and not its card."""
-    return _PAGE.format(title=html.escape(name), card=html.escape(_split(card)[1]))
+    return filled("page.html", title=html.escape(name), card=html.escape(_split(card)[1]))
+
+
+def filled(template: str, /, **values: object) -> str:
+    return (Path(__file__).parent / "templates" / template).read_text("utf-8").format(**values)
 
 
 def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, Any]:
@@ -151,7 +91,8 @@ def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, A
 def _files(benchmark: str, shards: Sequence[Shard], protocol: str | None) -> str:
     config = shards[0].config
     splits = [shard.split for shard in shards if shard.config == config]
-    return _FILES.format(
+    return filled(
+        "files.txt",
         protocol=f"The prompts are those of the protocol `{protocol}`.\n\n" if protocol else "",
         lines="\n".join(f"| `{s.config}` | `{s.split}` | {s.rows:,} |" for s in shards),
         manifest=MANIFEST,

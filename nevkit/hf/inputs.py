@@ -6,12 +6,14 @@ Its own features coerce instead of checking: `"false"` becomes True, and 1e-12 b
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nevkit import catalog, jsontext
-from nevkit.errors import BenchError, quoted
-from nevkit.rows import Reference, is_reference, read_reference
-from nevkit.runs import is_absent
+from nevkit.core import jsontext, registry
+from nevkit.core.benchmark import Benchmark
+from nevkit.core.errors import BenchError, quoted
+from nevkit.core.options import RECORDS
+from nevkit.core.prediction import Prediction, is_absent, prediction_of
+from nevkit.core.row import Reference, is_reference, read_reference
+from nevkit.predictions.datatable import listed
 from nevkit.scoring.judging import check_lengths
-from nevkit.scoring.sheet import listed
 from nevkit.systemone.general import references_of_records
 
 _UNREADABLE = "(a prediction that is not JSON)"
@@ -32,14 +34,20 @@ def encode(predictions: Any, references: Any) -> tuple[list[str], list[str]]:
     return list(map(_prediction_text, predictions)), list(map(_reference_text, references))
 
 
-def decode_predictions(texts: Sequence[str]) -> list[Any]:
-    return [_parsed(text, _UNREADABLE) for text in texts]
+def decode_predictions(texts: Sequence[str]) -> list[Prediction]:
+    return [prediction_of(_parsed(text, _UNREADABLE)) for text in texts]
+
+
+def benchmark_of_records() -> Benchmark:
+    """The first whose default config reads labelled records."""
+    benchmarks = map(registry.benchmark, registry.BENCHMARKS)
+    return next(its for its in benchmarks if RECORDS in its.task().info.data_options)
 
 
 def decode_references(texts: Sequence[str]) -> list[Reference]:
     values = [_parsed(text, text) for text in texts]
     if not is_reference(values[0]) and all(map(_is_record, values)):
-        task = catalog.benchmark(catalog.RECORDS).task()
+        task = benchmark_of_records().task()
         return references_of_records(values, task.benchmark, task.config)
     for position, value in enumerate(values):
         if not is_reference(value):

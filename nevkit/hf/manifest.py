@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from nevkit.errors import BenchError, quoted
+from nevkit.core.errors import BenchError, quoted
 from nevkit.sources.jsonfiles import read_json
 from nevkit.sources.text import unreadable
 

@@ -1,35 +1,30 @@
 """The `evaluate` module behind every metric. The scripts in `metrics/` subclass it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import datasets
 import evaluate
 
-from nevkit import catalog
-from nevkit.errors import BenchError
+from nevkit.core import registry
+from nevkit.core.benchmark import Benchmark
+from nevkit.core.errors import BenchError, check_keywords, warn
+from nevkit.core.options import checked
 from nevkit.hf import inputs
+from nevkit.hf.usage import usage_of
+from nevkit.scoring.breakdowns import as_breakdowns, columns_for
 from nevkit.scoring.judging import collector_paused, score_pairs, task_for
-from nevkit.scoring.score import SHAPING, finished
-from nevkit.scoring.sheet import by_columns
-from nevkit.task import Task
+from nevkit.scoring.result import check_shape
+from nevkit.systemone.general import AnyQuestions
 
-_INPUTS = """
-Args:
-    predictions: one for each row, in order. None is unanswered.
-    references: the dataset's `reference` column.
-    by: a column's name, or one value for each row, to break the result down by.
-    flat: return numbers only, for loggers.
-    per_row: add `rows`, a verdict for each row.
-    resample: add intervals for ECE and AURC.
-"""
+_SHAPING = ("by", "flat", "per_row", "resample")
 
 
 class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
     """A subclass sets `BENCHMARK`, or `TASK` to score any benchmark's questions."""
 
-    BENCHMARK: ClassVar[str] = catalog.RECORDS
-    TASK: ClassVar[Task | None] = None
+    BENCHMARK: ClassVar[str | None] = None
+    TASK: ClassVar[AnyQuestions | None] = None
 
     def __init__(self, *args: Any, **keywords: Any) -> None:
         # On disk, a second live instance stalls on the first one's lock.
@@ -53,7 +48,7 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
         """Score the given rows together with those added so far."""
-        self._check_names(options)
+        self._check(options)
         if predictions is not None or references is not None:
             self.add_batch(predictions=predictions, references=references)
         if self.writer is None:
@@ -64,36 +59,46 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
             self._init_writer()
         return super().compute(**options)
 
+    @property
+    def _benchmark(self) -> Benchmark:
+        name = self.BENCHMARK
+        return registry.benchmark(name) if name else inputs.benchmark_of_records()
+
     def _info(self) -> Any:
-        text = datasets.Value("string")
+        text, benchmark = datasets.Value("string"), self._benchmark
+        info = (self.TASK or benchmark.task()).info
         return evaluate.MetricInfo(
             description=self.__doc__ or "",
-            citation="",
-            inputs_description=_INPUTS,
+            citation=(self.TASK and self.TASK.citation) or benchmark.citation,
+            homepage=benchmark.homepage,
+            inputs_description=usage_of(type(self).__name__, benchmark, info),
             features=datasets.Features({"predictions": text, "references": text}),
         )
 
     def _compute(
-        self, predictions: Sequence[str], references: Sequence[str], **keywords: Any
+        self,
+        predictions: Sequence[str],
+        references: Sequence[str],
+        by: object = None,
+        flat: bool = False,
+        per_row: bool = False,
+        resample: bool = False,
+        **options: object,
     ) -> dict[str, Any]:
         with collector_paused():
             read = inputs.decode_references(references)
-            task = self.TASK or task_for(read, self.BENCHMARK)
-            # `evaluate.combine` gives every metric the options of all.
-            options = {name: value for name, value in keywords.items() if name in task.options}
-            by = by_columns(keywords.get("by"), None)
-            result = score_pairs(task, read, inputs.decode_predictions(predictions), options, by=by)
-        return dict(finished(result, keywords))
+            task = self.TASK or task_for(read, self._benchmark)
+            own = checked(task.info.scoring_options, options)
+            given = inputs.decode_predictions(predictions)
+            result = score_pairs(task, read, given, own, by=columns_for(as_breakdowns(by), read))
+        warn(*result.warnings)
+        return dict(result.shaped(flat=flat, per_row=per_row, resample=resample))
 
-    def _check_names(self, options: Iterable[str]) -> None:
-        """Before any row is used up."""
-        unknown = [name for name in options if name not in SHAPING]
-        for benchmark in (self.BENCHMARK, *catalog.ROOMS):
-            if unknown:
-                tasks = catalog.benchmark(benchmark).tasks.values()
-                unknown = [name for name in unknown if not any(name in t.options for t in tasks)]
-        if unknown:
-            own = catalog.benchmark(self.BENCHMARK).task().options
-            raise BenchError(
-                f"{self.name} has no option `{unknown[0]}`. It has: {', '.join((*SHAPING, *own))}."
-            )
+    def _check(self, options: Mapping[str, Any]) -> None:
+        """Before any row is used up. `evaluate.combine` gives every metric the options of all."""
+        own = [*_SHAPING, *(option.name for option in self._benchmark.scoring_options)]
+        benchmarks = map(registry.benchmark, registry.BENCHMARKS)
+        others = {option.name for its in benchmarks for option in its.scoring_options}
+        check_keywords(self.name, [name for name in options if name not in others], own)
+        check_shape(options.get("flat", False), options.get("per_row", False))
+        checked(self._benchmark.scoring_options, options)

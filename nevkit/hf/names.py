@@ -6,7 +6,6 @@ reaches the original function untouched.
 
 import functools
 import os
-import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -14,19 +13,19 @@ from typing import Any
 import datasets.load
 from wrapt import register_post_import_hook
 
-from nevkit import __version__, catalog
+from nevkit import __version__
+from nevkit.core import registry
 
-METRICS = (
-    "steps_fully_right",
-    "kind_accuracy",
-    "calibration_error",
-    *(name.replace("-", "_") for name in catalog.ROOMS),
-)
+_GENERAL_METRICS = ("steps_fully_right", "kind_accuracy", "calibration_error")
 _MARK = "_nevkit_original"
 
 
+def metric_names() -> list[str]:
+    return [*_GENERAL_METRICS, *(name.replace("-", "_") for name in registry.BENCHMARKS)]
+
+
 def builder_module(benchmark: str) -> str:
-    return f"nevkit.hf.builders.{catalog.ROOMS[benchmark]}"
+    return f"nevkit.hf.builders.{registry.short_name(benchmark)}"
 
 
 def metric_module(name: str) -> str:
@@ -36,14 +35,14 @@ def metric_module(name: str) -> str:
 def _dataset(path: object, revision: object = None, *_: Any, **__: Any) -> Any:
     if isinstance(path, str) and not os.path.isdir(path):
         path = path.replace("_", "-")
-    if not isinstance(path, str) or path not in catalog.ROOMS:
+    if not isinstance(path, str) or path not in registry.BENCHMARKS:
         return None
     keywords = {"dataset_name": path} | ({} if revision is None else {"revision": str(revision)})
     return datasets.load.DatasetModule(builder_module(path), __version__, keywords)
 
 
 def _metric(path: object, *_: Any, **__: Any) -> Any:
-    if not isinstance(path, str) or (name := path.replace("-", "_")) not in METRICS:
+    if not isinstance(path, str) or (name := path.replace("-", "_")) not in metric_names():
         return None
     from evaluate.loading import ImportableModule
 
@@ -62,14 +61,6 @@ def register() -> None:
     # `evaluate` imports torch and transformers where it finds them, so that is left to the user.
     for module in _FACTORIES:
         register_post_import_hook(_patch, module)
-
-
-def unregister() -> None:
-    """Restore the libraries that are imported."""
-    for module in _FACTORIES.keys() & sys.modules.keys():
-        name, _ = _FACTORIES[module]
-        factory = getattr(sys.modules[module], name)
-        setattr(sys.modules[module], name, getattr(factory, _MARK, factory))
 
 
 def _patch(module: ModuleType) -> None:

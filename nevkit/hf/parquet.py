@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nevkit.rows import Reference, Row, read_reference
+from nevkit.core.row import Reference, Row, read_reference
 
 ROW_GROUP = 100
 """The viewer reads whole row groups, and shows a hundred rows at a time."""

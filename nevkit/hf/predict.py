@@ -1,27 +1,28 @@
 """`predict`: a dataset in, the same dataset with a `prediction` column out."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import datasets
 import pyarrow as pa
 
-from nevkit import jsontext
-from nevkit.engines.base import Choices
-from nevkit.engines.choose import choose_engine
-from nevkit.errors import BenchError, quoted, warn
+from nevkit.core import jsontext
+from nevkit.core.errors import BenchError, quoted, warn
+from nevkit.core.prediction import Details, Prediction
+from nevkit.core.row import Row, read_reference
+from nevkit.inference.engines.base import EngineOptions
+from nevkit.inference.engines.choose import choose_engine
+from nevkit.inference.runner.plan import Plan, make_plan
+from nevkit.inference.runner.run import Line, Saving, run_plan
+from nevkit.inference.runner.tally import Tally
+from nevkit.predictions.details import RUN_ATTRIBUTE, describe_run
 from nevkit.predictions.lines import details_of
-from nevkit.rows import Row, read_reference
-from nevkit.runner.plan import Plan, make_plan
-from nevkit.runner.run import Line, Saving, run_plan
-from nevkit.runner.tally import Tally
-from nevkit.runs import attach_run
 
 
 def predict(
     ds: Any,
-    engine: Any,
+    engine: str | Callable[..., Any] | Sequence[Any] | None,
     *,
     model: str | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -35,52 +36,74 @@ def predict(
     resume: bool = False,
     overwrite: bool = False,
 ) -> Any:
-    """Ask `engine` for every row, and return the dataset with a `prediction` column.
+    """Ask an engine for every row.
 
-    `ds` is a `Dataset` or a `DatasetDict`. `engine` is a function (plain or async) from a request
-    to a prediction, a URL, `"hf:NAME"`, a pair of a loaded model and its tokenizer, or the name
-    of a baseline. With `batch_size` a function gets a list of requests and returns a list.
+    Args:
+        ds: A `Dataset` or a `DatasetDict`, from `load` or `load_dataset`.
+        engine: A function (plain or async) from a request to a prediction, a server's URL,
+            `"hf:NAME"`, a pair of a loaded model and its tokenizer, or a baseline's name.
+        model: The name to ask the server for, or to file a function's answers under.
+        out: A JSON Lines file to which each answer is saved as it arrives. A later call asks only
+            for what is missing or failed. Without it, nothing is saved or reused.
+        batch_size: Give a function a list of this many requests; it returns a list.
+        concurrency: How many requests are under way at once.
+        repeats: How often each row is asked, where the benchmark scores repeats.
+        settings: Changes to a chat prompt's inference settings. None takes a setting out.
+        rate_limit: At most this many requests a second.
+        timeout: Seconds to wait for a reply.
+        api_key: The server's key. It is never saved.
+        resume: Reuse answers in `out` whose model cannot be told to be the same.
+        overwrite: Start `out` afresh.
 
-    With `out`, each answer is saved to that JSON Lines file as it arrives, and a later call asks
-    only for what is missing or failed. Without it, nothing is saved or reused. `overwrite` starts
-    afresh; `resume` reuses answers whose model cannot be told to be the same.
+    Returns:
+        `ds` with a `prediction` column: JSON text (for a chat prompt, the reply), and None for an
+        unanswered row. It also knows who answered and at what cost, which `score` reads.
 
-    The column holds JSON text (for a chat prompt, the reply), and None for an unanswered row.
+    Example:
+        >>> import nev_bench
+        >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO, sample=3)
+        >>> run = nev_bench.predict(ds, lambda request: {"operation": "CLICK"})
+        >>> run[0]["prediction"]
+        '{"operation":"CLICK"}'
     """
     parts = {name: _bare(part) for name, part in _splits(ds).items()}
     if out is None and resume:
         raise BenchError("There is nothing to resume from. Name the file with out=.")
-    ids: dict[str, list[str]] = {}
+    # By part, each row's id and split.
+    seen: dict[str, list[tuple[str, str]]] = {}
 
     def rows() -> Iterator[Row]:
         for name, part in parts.items():
-            seen = []
+            its = []
             for row in _rows(part):
-                seen.append(row.id)
+                its.append((row.id, row.reference["split"]))
                 yield row
-            ids[name] = seen
+            seen[name] = its
 
     plan = make_plan(rows, repeats)
-    choices = Choices(model, batch_size, concurrency, rate_limit, timeout, settings, api_key)
+    options = EngineOptions(model, batch_size, concurrency, rate_limit, timeout, settings, api_key)
     texts: dict[tuple[str, int], str] = {}
-    details: dict[str, list[Line]] = {}
+    details: dict[str, list[Details]] = {}
 
     def keep(line: Line) -> None:
         id, repeat = line["id"], line.get("repeat", 0)
-        details.setdefault(id, [{}] * plan.repeats)[repeat] = details_of(line)
+        details.setdefault(id, [Details()] * plan.repeats)[repeat] = details_of(line)
         if line["prediction"] is not None:
             texts[id, repeat] = _text(line["prediction"], plan)
 
     saving = None if out is None else Saving(out, overwrite, resume, trusts_functions=True)
-    outcome = run_plan(plan, choose_engine(engine, plan.task, choices), saving, keep)
-    _warn_of(outcome.tally)
-    done = {
-        name: _with_column(part, [_cell(texts, id, plan.repeats) for id in ids[name]])
-        for name, part in _splits(ds).items()
-    }
-    predicted = done[""] if isinstance(ds, datasets.Dataset) else datasets.DatasetDict(done)
-    attach_run(predicted, outcome.meta, details)
-    return predicted
+    outcome = run_plan(plan, choose_engine(engine, plan.task, options), saving, keep, warn)
+    warn(*_warnings(outcome.tally))
+    done = {}
+    for name, part in _splits(ds).items():
+        found = {
+            id: Prediction(_cell(texts, id, plan.repeats), details[id]) for id, _ in seen[name]
+        }
+        meta = {**outcome.meta, "split": list(dict.fromkeys(split for _, split in seen[name]))}
+        done[name] = part = _with_column(part, [found[id].value for id, _ in seen[name]])
+        part.info.version = part.info.version or datasets.Version("0.0.0")
+        setattr(part.info.version, RUN_ATTRIBUTE, describe_run(meta, found))
+    return done[""] if isinstance(ds, datasets.Dataset) else datasets.DatasetDict(done)
 
 
 def _splits(ds: Any) -> Mapping[str, Any]:
@@ -140,18 +163,18 @@ def _cell(texts: Mapping[tuple[str, int], str], id: str, repeats: int) -> str | 
     return f"[{','.join(text or 'null' for text in found)}]"
 
 
-def _with_column(part: Any, column: list[str | None]) -> Any:
+def _with_column(part: Any, column: Sequence[str | None]) -> Any:
     if "prediction" in part.column_names:
         part = part.remove_columns("prediction")
     if not column:
         features = datasets.Features({**part.features, "prediction": datasets.Value("string")})
-        return datasets.Dataset.from_dict({name: [] for name in features}, features)
+        return datasets.Dataset.from_dict({its: [] for its in features}, features)
     return part.add_column("prediction", pa.array(column, pa.string()))
 
 
-def _warn_of(tally: Tally) -> None:
+def _warnings(tally: Tally) -> Iterator[str]:
     for kind, count in tally.faults.most_common():
         detail = f" The first: {tally.examples[kind]}" if tally.examples[kind] else ""
-        warn(f"{count:,} requests have no answer: {kind}.{detail}")
+        yield f"{count:,} requests have no answer: {kind}.{detail}"
     if tally.cut_off:
-        warn(f"{tally.cut_off:,} replies were cut off by the token limit.")
+        yield f"{tally.cut_off:,} replies were cut off by the token limit."

@@ -32,8 +32,8 @@ class Element:
         if not hasattr(self.node, "iterancestors"):
             return None
         path = (self.node, *self.node.iterancestors())[:-1]
-        places = [f":nth-child({node.getparent().index(node) + 1})" for node in path]
-        return " > ".join([":root", *reversed(places)])
+        steps = [f":nth-child({node.getparent().index(node) + 1})" for node in path]
+        return " > ".join([":root", *reversed(steps)])
 
     def stated(self) -> dict[str, Any]:
         """As `state.elements` holds it: what is absent is left out."""

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from nevkit.errors import BenchError, quoted
+from nevkit.core.errors import BenchError, quoted
+from nevkit.core.prediction import is_absent
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.dialects import NODE_ID, Html, Marks, Mind2Web
 from nevkit.pages.elements import Element
 from nevkit.pages.html import parse_html
 from nevkit.pages.snapshot import PageError, parse_snapshot
-from nevkit.runs import is_absent
 from nevkit.sources.text import read_text
 
 _FLAGS = ("checked", "disabled")
@@ -40,15 +40,17 @@ def elements_of(items: object) -> list[Element]:
     """An item's own `index` is kept. Without one, it is numbered by its place, from 1."""
     elements: dict[str, Element | None] = {}
     for position, item in enumerate(_sequence(items, "elements")):
-        place = f"elements[{position}]"
+        location = f"elements[{position}]"
         if not isinstance(item, Mapping) or not isinstance(item.get("role"), str):
             raise BenchError(
-                f'{place}: {quoted(item, 60)} has no role. Write {{"role": "button", "name": …}}.'
+                f'{location}: {quoted(item, 60)} has no role. Write {{"role": …, "name": …}}.'
             )
-        checked, disabled = (truth_of(item.get(key), f"{place}, {key}") for key in _FLAGS)
+        checked, disabled = (truth_of(item.get(key), f"{location}, {key}") for key in _FLAGS)
         index = _text(item.get("index")) or str(position + 1)
         if index in elements:
-            raise BenchError(f"{place}: the index {index} is taken. Number all elements or none.")
+            raise BenchError(
+                f"{location}: the index {index} is taken. Number all elements or none."
+            )
         name, within, value = (_text(item.get(key)) for key in ("name", "within", "value"))
         role = item["role"].strip().lower()
         element = Element(index, role, name or "", within, value, checked, item)
@@ -89,9 +91,9 @@ def _text(value: object) -> str | None:
     return None if is_absent(value) else str(value)
 
 
-def truth_of(value: object, place: str) -> bool | None:
+def truth_of(value: object, location: str) -> bool | None:
     if is_absent(value):
         return None
     if not isinstance(value, Hashable) or value not in (True, False):
-        raise BenchError(f"{place}: {quoted(value)} is not a boolean. Pass True or False.")
+        raise BenchError(f"{location}: {quoted(value)} is not a boolean. Pass True or False.")
     return bool(value)

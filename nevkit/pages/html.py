@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 
 Element = etree._Element
 
@@ -29,7 +29,7 @@ _SELDOM_NESTED = re.compile(
 )
 
 
-def parse_html(text: str, place: str = "The page") -> Element:
+def parse_html(text: str, location: str = "The page") -> Element:
     """The `html` element of the tree that a browser builds with scripts off.
 
     The tree holds elements and text only: no comments, and nothing inside `template`. Names are
@@ -38,10 +38,10 @@ def parse_html(text: str, place: str = "The page") -> Element:
     """
     if len(text) > MAX_LENGTH:
         raise BenchError(
-            f"{place} has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
+            f"{location} has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
             "Remove its inline scripts and images, or pass a part of it."
         )
-    _screen_depth(text, place)
+    _screen_depth(text, location)
     source = LexborHTMLParser(text.removeprefix("\ufeff")).root
     assert source is not None
     root = make_element("html", source.attributes)
@@ -49,7 +49,7 @@ def parse_html(text: str, place: str = "The page") -> Element:
     while unfilled:
         node, element, depth = unfilled.pop()
         if depth > MAX_DEPTH:
-            raise _too_deep(place)
+            raise _too_deep(location)
         unfilled += [(inner, child, depth + 1) for inner, child in _fill(node, element)]
     return root
 
@@ -94,7 +94,7 @@ def _fill(node: LexborNode, element: Element) -> list[tuple[LexborNode, Element]
     return children
 
 
-def _screen_depth(text: str, place: str) -> None:
+def _screen_depth(text: str, location: str) -> None:
     """Parsing takes time quadratic in the depth, so refuse early what is plainly too deep."""
     generous = 8 * MAX_DEPTH
     if text.count("<") <= generous:
@@ -112,10 +112,10 @@ def _screen_depth(text: str, place: str) -> None:
             stack.append(name)
             unclosed[name] += 1
             if len(stack) > generous:
-                raise _too_deep(place)
+                raise _too_deep(location)
 
 
-def _too_deep(place: str) -> BenchError:
+def _too_deep(location: str) -> BenchError:
     return BenchError(
-        f"{place} nests elements more than {MAX_DEPTH} levels deep. Close its unclosed tags."
+        f"{location} nests elements more than {MAX_DEPTH} levels deep. Close its unclosed tags."
     )

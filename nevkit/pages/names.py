@@ -11,7 +11,7 @@ from nevkit.pages.roles import BUTTON_TYPES, FIELD_TAGS, input_type
 
 MAX_NAME = 120
 
-# Icon fonts draw with the private-use characters. The rest take no room.
+# Icon fonts draw with the private-use characters. The rest take no space.
 _UNREADABLE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\xad\u200b\u2060\ufeff]")
 _FIELDS = frozenset(FIELD_TAGS)
 _DEFAULT_NAMES = {"submit": "Submit", "image": "Submit", "reset": "Reset", "file": "Choose File"}

@@ -9,7 +9,7 @@ import cssselect2
 import tinycss2
 from lxml.etree import _Element as Node
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 
 VIEWPORT = {"width": 1280, "height": 720}
 MAX_COMPARISONS = 10_000_000
@@ -31,7 +31,7 @@ Declarations = list[tuple[str, str, bool]]
 """Each a property, its value and whether it is `!important`."""
 
 
-class Sheets:
+class StyleSheets:
     """The cascade of a page's `style` elements and attributes."""
 
     def __init__(self, root: Node) -> None:

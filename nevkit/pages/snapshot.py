@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 
 MAX_LENGTH = 32 * 2**20
 MAX_DEPTH = 2048

@@ -9,7 +9,7 @@ from cssselect import SelectorError
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
-from nevkit.errors import BenchError, quoted, some, warn
+from nevkit.core.errors import BenchError, quoted, some, warn
 from nevkit.pages import given, wording
 from nevkit.pages.content import content_of
 from nevkit.pages.dialect import Dialect
@@ -32,7 +32,19 @@ class Step(dict[str, Any]):
         self._elements = {element.index: element for element in elements}
 
     def element(self, answer: Target | Mapping[str, Any]) -> Element:
-        """The element of an index, or of the answer to a target question."""
+        """The element that an answer names.
+
+        Args:
+            answer: An index, or the answer to a target question.
+
+        Returns:
+            The element, with its `index`, `role` and `name`.
+
+        Example:
+            >>> import nev_bench
+            >>> nev_bench.step("Pay", "<button>Cancel</button><button>Pay</button>").element(2).name
+            'Pay'
+        """
         index = answer.get("choice") if isinstance(answer, Mapping) else answer
         if (found := self._elements.get(str(index))) is None:
             raise BenchError(
@@ -62,15 +74,36 @@ def step(
     done: bool | None = None,
     meta: Mapping[str, Any] | None = None,
 ) -> Step:
-    """One browser step as a System One request in nev-bench's wording.
+    """One browser step on your own page, as a System One request in nev-bench's wording.
 
-    Give the page as `html`, or as `elements`: dicts with `role`, `name` and optionally `within`,
-    `value` and `checked`. `inputs` names the values that may be typed or selected. `condition` is
-    what `done` asks about; by default the instruction. `result.element(index)` maps an answer back.
+    With any of the labels `operation`, `target`, `value` and `done`, it is a labelled record for
+    `records=`, and asks only the labelled questions.
 
-    With any of the labels `operation`, `target` (an index, a CSS selector, or a list of those
-    that are right), `value` (an input's name or text) and `done`, the result is a record for
-    `records=`. It asks only the labelled questions, and `meta` becomes its `_meta`.
+    Args:
+        instruction: What the step should do.
+        html: The page, as text, bytes or a `Path`.
+        elements: In place of `html`: dicts with `role`, `name` and optionally `within`, `value`
+            and `checked`.
+        inputs: The values that may be typed or selected, by name or as a list.
+        recent_actions: What was done before, oldest first.
+        condition: What `done` asks about. By default the instruction.
+        title: The page's title, if not that of `html`.
+        url: The page's address.
+        content: The page's lines of text, if not those of `html`.
+        operation: The right operation: `CLICK`, `FILL`, `SELECT` or `BLOCKED`.
+        target: The right element: an index, a CSS selector, or a list of those that are right.
+        value: The right input, by its name or its text.
+        done: Whether the condition holds.
+        meta: The record's `_meta`.
+
+    Returns:
+        A dict with `state` and `questions`. Its `element` maps an answer back to the page.
+
+    Example:
+        >>> import nev_bench
+        >>> request = nev_bench.step("Pay", "<button>Cancel</button><button>Pay</button>")
+        >>> list(request["questions"])
+        ['done', 'operation', 'click_target']
     """
     if not isinstance(instruction, str) or not instruction.strip():
         raise BenchError("instruction: it is empty or not text. Say what the step should do.")
@@ -183,13 +216,13 @@ def _targets(target: object, page: Dialect | None, elements: Sequence[Element]) 
 
 
 def _selected(selector: str, page: Dialect, elements: Sequence[Element]) -> Element:
-    place = f"target: the selector {quoted(selector)}"
+    location = f"target: the selector {quoted(selector)}"
     try:
         matches: Any = CSSSelector(selector, translator="html")(page.root)
     except (SelectorError, etree.XPathError, ValueError, RecursionError) as error:
-        raise BenchError(f"{place} cannot be read ({error}). Write standard CSS.") from None
+        raise BenchError(f"{location} cannot be read ({error}). Write standard CSS.") from None
     if not matches:
-        raise BenchError(f"{place} matches nothing in the page. Check it, or pass an index.")
+        raise BenchError(f"{location} matches nothing in the page. Check it, or pass an index.")
     by_node = {element.node: element for element in elements}
     found = [by_node[node] for node in matches if node in by_node]
     if not found:
@@ -198,12 +231,12 @@ def _selected(selector: str, page: Dialect, elements: Sequence[Element]) -> Elem
         found = [by_node[node] for node in dict.fromkeys(nodes) if node is not None]
     if not found:
         raise BenchError(
-            f"{place} matches only what is hidden, disabled or not interactive, so no model could "
-            "choose it. Select a listed control."
+            f"{location} matches only what is hidden, disabled or not interactive, so no model "
+            "could choose it. Select a listed control."
         )
     if len(found) > 1:
         raise BenchError(
-            f"{place} matches {len(found):,} elements: {some(map(wording.described, found))}. "
+            f"{location} matches {len(found):,} elements: {some(map(wording.described, found))}. "
             "Narrow it, or pass a list if several are right."
         )
     return found[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml.etree import _Element as Node
 
-from nevkit.pages.sheets import Sheets
+from nevkit.pages.sheets import StyleSheets
 
 INLINE_TAGS = frozenset({
     "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i",
@@ -29,7 +29,7 @@ class Layout:
 
 
 def layout_of(root: Node) -> Layout:
-    sheets = Sheets(root)
+    sheets = StyleSheets(root)
     layout = Layout()
     unseen: list[tuple[Any, bool, bool]] = [(sheets.top, True, False)]
     invisible = []

@@ -1,16 +1,15 @@
 """A page and a step as a request in nev-bench's wording."""
 
-import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from nevkit.pages.elements import Element
+from nevkit.sources.jsonfiles import data_file
 from nevkit.systemone.labelled import target_name
 
 Question = dict[str, Any]
 
-_WORDING = json.loads(Path(__file__).with_name("wording.json").read_bytes())
+_WORDING = data_file(__file__, "wording.json")
 _QUESTIONS: Mapping[str, str] = _WORDING["questions"]
 _OPTIONS: Mapping[str, str] = _WORDING["options"]
 _LINES: Mapping[str, str] = _WORDING["lines"]

@@ -1,1 +1,1 @@
-"""Reading predictions, from files and objects, and joining them to their rows."""
+"""Predictions in every form as one; choosing rows; and joining the two."""

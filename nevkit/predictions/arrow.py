@@ -7,7 +7,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from nevkit import jsontext
+from nevkit.core import jsontext
 
 Reader = Callable[[Any], Any]
 

@@ -1,23 +1,19 @@
 """Opening a predictions file, whatever its format: by what it holds, not by its name."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nevkit.errors import BenchError
+from nevkit.core.benchmark import Benchmark, RowsOf
+from nevkit.core.errors import BenchError
+from nevkit.core.prediction import Run
 from nevkit.predictions.lines import Line, gather
-from nevkit.rows import Row
-from nevkit.runs import Run
+from nevkit.predictions.table_files import csv_lines, parquet_lines
+from nevkit.sources.csvfiles import find_delimiter
 from nevkit.sources.jsonfiles import read_objects
-from nevkit.sources.text import read_lines, unreadable
-from nevkit.task import Benchmark
-
-_HEAD = 20
+from nevkit.sources.text import read_head, unreadable
 
 
-def read_runs(
-    path: Path, benchmark: Benchmark, rows: Callable[[str, str], Sequence[Row]]
-) -> list[Run]:
+def read_runs(path: Path, benchmark: Benchmark, rows: RowsOf) -> list[Run]:
     """One run, or one per model of an upstream report."""
     if (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
         raise BenchError(
@@ -26,20 +22,17 @@ def read_runs(
         )
     name = path.name.removesuffix(".gz").rpartition(".")[0] or path.name
     if _is_parquet(path):
-        from nevkit.predictions.tables import parquet_lines
-
         return [gather(parquet_lines(path), name, str(path))]
-    head = [line for _, line in islice(read_lines(path, str(path)), _HEAD)]
-    if head and benchmark.is_upstream_file(head):
-        return benchmark.read_upstream(path, rows)
+    head = read_head(path)
+    if head and benchmark.upstream_format and benchmark.upstream_format.recognises(head):
+        return benchmark.upstream_format.read(path, rows)
     return [gather(_text_lines(path, head), name, str(path))]
 
 
 def _text_lines(path: Path, head: Sequence[str]) -> Iterator[Line]:
     if head and not head[0].startswith(("{", "[")):
-        from nevkit.predictions.tables import csv_lines, find_delimiter
-
-        if delimiter := find_delimiter([line for line in head if not line.startswith(("{", "["))]):
+        lines = [line for line in head if not line.startswith(("{", "["))]
+        if delimiter := find_delimiter(lines, ["id"]):
             return csv_lines(path, delimiter)
         if path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
             raise BenchError(f"{path}: no header. Start it with the line `id,prediction`.")

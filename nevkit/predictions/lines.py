@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nevkit.errors import BenchError, quoted, some
-from nevkit.runs import PREDICTIONS_FORMAT, Run, is_absent, name_in
+from nevkit.core.errors import BenchError, quoted
+from nevkit.core.prediction import (
+    DETAIL_KEYS,
+    PREDICTIONS_FORMAT,
+    Details,
+    Prediction,
+    Run,
+    is_absent,
+    name_in,
+)
 
 MAX_REPEATS = 100
 PREDICTION_KEYS = ("prediction", "answers", "response")
 STORED_KEYS = ("reference", "request")
-DETAIL_KEYS = ("error", "latency_ms", "input_tokens", "output_tokens", "finish_reason", "model")
 DECIDING_KEYS = ("id", "meta", "repeat", *PREDICTION_KEYS, "error")
 """The keys of a line that can change a score."""
 
@@ -17,7 +24,7 @@ Line = tuple[str, Mapping[str, Any]]
 """A line's place and its content."""
 
 
-def gather(lines: Iterable[Line], name: str, place: str) -> Run:
+def gather(lines: Iterable[Line], name: str, location: str) -> Run:
     meta: Mapping[str, Any] | None = None
     kept: dict[str, dict[int, Line]] = {}
     for at, line in lines:
@@ -35,53 +42,35 @@ def gather(lines: Iterable[Line], name: str, place: str) -> Run:
         repeats[repeat] = (at, line)
     if not kept:
         raise BenchError(
-            f'{place}: there is no prediction in it. Add {{"id": …, "prediction": …}}.'
+            f'{location}: there is no prediction in it. Add {{"id": …, "prediction": …}}.'
         )
 
     meta = meta or {}
     n_repeats = 1 + max(max(repeats) for repeats in kept.values())
     if type(meta.get("repeats")) is int:
         n_repeats = max(n_repeats, min(meta["repeats"], MAX_REPEATS))
-    predictions, details = {}, {}
+    predictions = {}
     for id, repeats in kept.items():
         found = [repeats[repeat][1] if repeat in repeats else {} for repeat in range(n_repeats)]
         answers = [None if _failed(line) else _prediction(line) for line in found]
-        predictions[id] = answers if n_repeats > 1 else answers[0]
-        details[id] = list(map(details_of, found))
-    mixed = meta.get("mixed")
+        value = answers if n_repeats > 1 else answers[0]
+        predictions[id] = Prediction(value, list(map(details_of, found)))
+    mixed, firsts = meta.get("mixed"), [next(iter(repeats.values())) for repeats in kept.values()]
     return Run(
         name_in(meta, name),
-        place,
+        location,
         predictions,
         meta,
-        lines=details,
-        places={id: next(iter(repeats.values()))[0] for id, repeats in kept.items()},
-        stored=_stored([next(iter(repeats.values()))[1] for repeats in kept.values()]),
-        warnings=[f"{place} may mix the answers of two models: {mixed}"] if mixed else [],
+        locations={id: at for id, (at, _) in zip(kept, firsts, strict=True)},
+        stored=_stored([line for _, line in firsts]),
+        warnings=[f"{location} may mix the answers of two models: {mixed}"] if mixed else [],
     )
 
 
-def details_of(line: Mapping[str, Any]) -> dict[str, Any]:
-    """What a line says besides its prediction. It has `error` only if it has no answer."""
-    return {
-        key: line[key]
-        for key in DETAIL_KEYS
-        if (_failed(line) if key == "error" else _has(line, key))
-    }
-
-
-def troubles(run: Run, ids: Iterable[str]) -> list[str]:
-    """Warnings about the scored rows whose requests failed or whose replies were cut off."""
-    lines = [(id, line) for id in ids for line in run.lines.get(id, ())]
-    found = []
-    if failed := [id for id, line in lines if "error" in line]:
-        found.append(
-            f"{len(failed):,} requests failed or were refused, and count as unanswered: "
-            f"{some(failed)}."
-        )
-    if cut := [id for id, line in lines if line.get("finish_reason") == "length"]:
-        found.append(f"{len(cut):,} replies were cut off by the token limit: {some(cut)}.")
-    return found
+def details_of(line: Mapping[str, Any]) -> Details:
+    """What a line says besides its prediction. It has an error only if it has no answer."""
+    keys = (key for key in DETAIL_KEYS if (_failed(line) if key == "error" else _has(line, key)))
+    return Details(**{key: line[key] for key in keys})
 
 
 def _stored(lines: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]] | None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from html import escape as _escape
 
-from nevkit.errors import printable
+from nevkit.core.errors import printable
+from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import is_numeric
 from nevkit.render.text import as_table
-from nevkit.views import Part, Table, Text
 
 # Notebooks would otherwise typeset the text between two prices as mathematics.
 _WRAPPER = '<div class="tex2jax_ignore mathjax_ignore">'

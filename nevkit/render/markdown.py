@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from nevkit.errors import printable
+from nevkit.core.errors import printable
+from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import is_numeric
 from nevkit.render.text import as_table
-from nevkit.views import Part, Table, Text
 
 # Markup and mathematics; then what GitHub would link: addresses, mentions and issue numbers.
 _ACTIVE = re.compile(

@@ -1,18 +1,22 @@
 """Objects that print as their view, in a terminal and in a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Self
 
-from nevkit.render import text
-from nevkit.views import Part
+from nevkit.core.views import Part
+from nevkit.render import html, text
 
 
 class Shown:
-    """Put it before `dict` among a class's bases."""
+    """Something to look at: print it, or leave it as the last line of a notebook cell."""
+
+    def __init__(self, parts: Sequence[Part], warnings: Sequence[str] = ()) -> None:
+        """`warnings` are for the public function or the command that made it to emit."""
+        self._parts, self.warnings = parts, warnings
 
     def parts(self) -> Sequence[Part]:
-        raise NotImplementedError
+        return self._parts
 
     def __repr__(self) -> str:
         return text.render(self.parts())
@@ -21,23 +25,17 @@ class Shown:
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        from nevkit.render import html
-
         return html.render(self.parts())
-
-
-class View(Shown):
-    """Something to look at: print it, or leave it as the last line of a notebook cell."""
-
-    def __init__(self, parts: Sequence[Part]) -> None:
-        self._parts = parts
-
-    def parts(self) -> Sequence[Part]:
-        return self._parts
 
 
 class ShownDict(Shown, dict[str, Any]):
     """Reads like a dict of plain values, and prints as a table."""
+
+    def __init__(
+        self, values: Mapping[str, Any], parts: Sequence[Part], warnings: Sequence[str] = ()
+    ) -> None:
+        super().__init__(parts, warnings)
+        self.update(values)
 
     def __reduce__(self) -> tuple[type[dict[str, Any]], tuple[dict[str, Any]]]:
         # A stored one is its values; the rest would tie it to this version.

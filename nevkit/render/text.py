@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from nevkit.errors import printable
+from nevkit.core.errors import printable
+from nevkit.core.views import Drawing, Part, Table, Text
 from nevkit.render.numbers import is_numeric
-from nevkit.views import Drawing, Part, Table, Text
 
 # One long cell must not pad every other line to its width.
 _MAX_PADDING = 60

@@ -4,56 +4,59 @@ from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any, Literal
 
-from nevkit.errors import BenchError, quoted
+from nevkit.core.errors import BenchError, quoted
+from nevkit.core.row import Row
+from nevkit.core.task import Scored
+from nevkit.core.verdict import Verdict
+from nevkit.core.views import Part
 from nevkit.render.shown import ShownDict
-from nevkit.rows import Reference, Row
-from nevkit.runs import Run
 from nevkit.scoring.signature import Signature
-from nevkit.scoring.summary import flat, leading
+from nevkit.scoring.statistics.resampling import resampled_figures
+from nevkit.scoring.summary import flattened, leading
 from nevkit.scoring.tables import score_parts
-from nevkit.task import Figures, Options, Task
-from nevkit.verdicts import Verdict
-from nevkit.views import Part
 
 
-class Result(ShownDict):
-    """Reads like the metric's dict, prints as a table, and has `to_pandas()`.
+def check_shape(flat: bool, per_row: bool) -> None:
+    if flat and per_row:
+        raise BenchError("flat=True gives numbers only, so it excludes per_row=True.")
 
-    That and `to_eval_results()` are its only public methods.
+
+class Result(ShownDict, Scored):
+    """A score. It reads like the metric's dict, and prints as a table.
+
+    `to_pandas` and `to_eval_results` are its only public methods.
     """
 
     def __init__(
         self,
-        figures: Figures,
-        *,
-        task: Task,
-        references: Sequence[Reference],
-        predictions: Sequence[Any],
-        verdicts: Sequence[Verdict],
-        options: Options,
+        scored: Scored,
         signature: Signature,
-        run: Run | None,
         order: Sequence[str],
         by: Sequence[str],
         rows: Callable[[], Sequence[Row]] | None,
     ) -> None:
-        super().__init__(figures)
-        self.figures = figures
-        """All of them, whatever `shape` leaves in the dict."""
-        self.task = task
-        self.references = references
-        self.predictions = predictions
-        self.verdicts = verdicts
-        self.options = options
-        self.signature = signature
-        self.run = run
-        self.name = run.name if run else "predictions"
-        self.by = by
-        self._order = order
-        self._rows = rows
+        # `figures` keeps all of them, whatever `shaped` leaves in the dict.
+        super().__init__(scored.figures, (), scored.figures["warnings"])
+        Scored.__init__(self, **vars(scored))
+        self.signature, self.by, self._order, self._rows = signature, by, order, rows
 
     def to_pandas(self, level: Literal["row", "question"] = "row") -> Any:
-        """A DataFrame with a line per row, or per labelled question."""
+        """The verdicts as a table.
+
+        Args:
+            level: `"row"` for a line per row, or `"question"` for one per labelled question.
+
+        Returns:
+            A pandas `DataFrame` with the rows' short columns and their verdicts.
+
+        Example:
+            >>> import nev_bench
+            >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+            >>> result = nev_bench.score(nev_bench.predict(ds, "lexical"))
+            >>> wrong = result.to_pandas("question").query("not correct")
+            >>> {"id", "question", "label", "chosen"} <= set(wrong.columns)
+            True
+        """
         import pandas as pd
 
         if level not in ("row", "question"):
@@ -83,20 +86,38 @@ class Result(ShownDict):
         revision: str | None = None,
         source_url: str | None = None,
     ) -> str:
-        """The YAML that a model's repository on the Hub keeps in `.eval_results/`."""
-        from nevkit.hf.results import eval_results
+        """The score as a model's repository on the Hub keeps it, in `.eval_results/`.
 
-        return eval_results(
-            self, dataset_id, task_id=task_id, revision=revision, source_url=source_url
-        )
+        Args:
+            dataset_id: The dataset on the Hub that was scored, as `owner/name`.
+            task_id: Write only the main rate, under this task. By default each rate has an
+                entry, whose task is `<config>_<split>_<rate>`.
+            revision: The dataset's revision.
+            source_url: Where the score can be checked.
 
-    def shape(self, *, flat_: bool = False, per_row: bool = False) -> "Result":
-        """Apply the metrics' `flat` and `per_row`."""
-        if flat_ and per_row:
-            raise BenchError("flat=True gives numbers only, so it excludes per_row=True.")
-        if flat_:
+        Returns:
+            YAML text.
+
+        Example:
+            >>> import nev_bench
+            >>> ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+            >>> result = nev_bench.score(nev_bench.predict(ds, "lexical"))
+            >>> "heldout_test_steps_fully_right" in result.to_eval_results("me/steps")
+            True
+        """
+        from nevkit.scoring.eval_results import eval_results
+
+        return eval_results(self, self.signature, dataset_id, task_id, revision, source_url)
+
+    def shaped(self, *, flat: bool, per_row: bool, resample: bool) -> "Result":
+        """Apply the metrics' options of these names."""
+        if resample:
+            added = resampled_figures(self.figures, self.leading_verdicts())
+            self.figures |= added
+            self.update(added)
+        if flat:
             self.clear()
-            self.update(flat(self.figures, self.by))
+            self.update(flattened(self.figures, self.by))
         if per_row:
             lines = {verdict.id: verdict.line() for verdict in self.verdicts}
             self["rows"] = [lines[id] for id in self._order]
@@ -111,13 +132,13 @@ class Result(ShownDict):
 
     def was_asked(self, id: str) -> bool:
         """A row with no line was not. One that is null or failed was, and is wrong."""
-        return self.run is None or not self.run.predictions or id in self.run.predictions
+        return not self.run.predictions or id in self.run.predictions
 
     def leading_verdicts(self) -> list[Verdict]:
         """Those behind the top-level figures."""
         return list(compress(self.verdicts, leading(self.task, self.references)))
 
     def parts(self) -> Sequence[Part]:
-        name = self.run.name if self.run else None
         verdicts = self.leading_verdicts()
+        name = self.run.name
         return score_parts(self.task, self.figures, verdicts, self.signature, self.by, name)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
-from nevkit import jsontext
-from nevkit.rows import Reference
+from nevkit.core import jsontext
+from nevkit.core.row import Reference
 
 _ORIGIN = ("benchmark", "config", "split", "protocol", "data", "source")
 

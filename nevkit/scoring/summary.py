@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nevkit.errors import BenchError, quoted, some
-from nevkit.rows import Reference
-from nevkit.runs import is_absent
-from nevkit.statistics.intervals import clusters_of, rate_interval
-from nevkit.task import Figures, Options, Task
-from nevkit.verdicts import Verdict
-
-Column = Sequence[Any]
+from nevkit.core.options import Options
+from nevkit.core.prediction import is_absent
+from nevkit.core.row import Reference
+from nevkit.core.task import Figures, Task
+from nevkit.core.verdict import Verdict
+from nevkit.scoring.breakdowns import Column
+from nevkit.scoring.statistics.intervals import clusters_of, rate_interval
 
 
 def summary(task: Task, verdicts: Sequence[Verdict], options: Options) -> Figures:
     own = task.summarise(verdicts, options)
-    clusters = clusters_of(verdicts, [name for name in task.headline if name in own])
+    clusters = clusters_of(verdicts, [name for name in task.info.rates if name in own])
     figures: Figures = {}
     for name, value in own.items():
         figures[name] = value
@@ -43,25 +42,14 @@ def breakdown(
 
 def leading(task: Task, references: Sequence[Reference]) -> list[bool]:
     """Which rows give the top-level figures: of an entry's splits, only the last."""
-    if task.run_splits:
-        last = [reference["split"] == task.run_splits[-1] for reference in references]
+    if task.info.entry_splits:
+        last = [reference["split"] == task.info.entry_splits[-1] for reference in references]
         if any(last):
             return last
     return [True] * len(references)
 
 
-def short_column(references: Sequence[Reference], name: str) -> Column:
-    if name in references[0]["columns"]:
-        return [reference["columns"].get(name) for reference in references]
-    if name in ("id", "split", "config"):
-        return [reference[name] for reference in references]
-    raise BenchError(
-        f"There is no column {quoted(name)} to break down by. Choose from: "
-        f"{some(references[0]['columns'], 30)}."
-    )
-
-
-def flat(figures: Mapping[str, Any], breakdowns: Sequence[str] = ()) -> dict[str, float]:
+def flattened(figures: Mapping[str, Any], breakdowns: Sequence[str] = ()) -> dict[str, float]:
     """Numbers only, for loggers. Of the breakdowns, those that were asked for."""
     numbers: dict[str, float] = {}
     for name, value in figures.items():
@@ -71,7 +59,7 @@ def flat(figures: Mapping[str, Any], breakdowns: Sequence[str] = ()) -> dict[str
             numbers[f"{name}_low"], numbers[f"{name}_high"] = value
     for column in breakdowns:
         for group, inner in figures[f"by_{column}"].items():
-            numbers |= {f"by_{column}/{group}/{name}": v for name, v in flat(inner).items()}
+            numbers |= {f"by_{column}/{group}/{name}": v for name, v in flattened(inner).items()}
     return numbers
 
 

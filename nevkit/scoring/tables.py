@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nevkit.core.task import Figures, Task
+from nevkit.core.verdict import Verdict, pooled
+from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import interval, number, percent
 from nevkit.scoring.signature import Signature
-from nevkit.task import Figures, Task
-from nevkit.verdicts import Verdict, pooled
-from nevkit.views import Part, Table, Text
 
 # More lines than this are printed only for a breakdown that was asked for.
 _MAX_GROUPS = 12
@@ -43,11 +43,11 @@ def title(signature: Signature, name: str | None = None) -> str:
 
 def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], title: str) -> Table:
     lines = []
-    for name in task.headline:
+    for name in task.info.rates:
         if figures.get(name) is not None:
             size = f"{pooled(verdicts, name)[1]:,}"
             lines.append((name, percent(figures[name]), interval(figures[f"{name}_ci"]), size))
-    for name in task.shown:
+    for name in task.info.others:
         if figures.get(name) is not None:
             lines.append(
                 (name, cell(task, name, figures), interval(figures.get(f"{name}_ci"), False), "")
@@ -56,12 +56,9 @@ def headline_table(task: Task, figures: Figures, verdicts: Sequence[Verdict], ti
 
 
 def breakdown_table(task: Task, column: str, groups: Mapping[str, Mapping[str, Any]]) -> Table:
-    # A general metric has only a part of the task's figures.
-    rates = (
-        present(task.brief_figures(), groups)
-        or present(task.headline, groups)
-        or list(task.shown[:1])
-    )
+    # Records that are not steps have only a part of the task's figures.
+    info = task.info
+    rates = present(info.brief, groups) or present(info.rates, groups) or info.others[:1]
     lines = []
     for group, figures in groups.items():
         cells = [cell(task, name, figures) for name in rates]
@@ -75,5 +72,4 @@ def present(names: Sequence[str], groups: Mapping[str, Mapping[str, Any]]) -> li
 
 
 def cell(task: Task, name: str, figures: Mapping[str, Any]) -> str:
-    """A headline rate, or a variant of one, as a percentage."""
-    return (percent if name.startswith(task.headline) else number)(figures.get(name))
+    return (number if task.info.by_name[name].kind == "number" else percent)(figures.get(name))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise BenchError(
             f"{path}: cannot be written ({error.strerror or error}). "
-            "Free some space or choose another place."
+            "Free some space or choose another location."
         ) from None
 
 

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from nevkit.jsontext import digest
+from nevkit.core.jsontext import digest
 
 
 def cache_folder() -> Path:

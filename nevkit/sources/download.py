@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
 
-from nevkit.errors import UnreachableError, warn
-from nevkit.jsontext import digest
+from nevkit.core.errors import UnreachableError
+from nevkit.core.jsontext import digest
 from nevkit.sources.atomic import writing
 from nevkit.sources.cache import cache_folder
 from nevkit.sources.text import MAX_UNPACKED, too_large
@@ -44,7 +44,7 @@ def cached_path(url: str) -> Path:
     return cache_folder() / "downloads" / digest(url)[:32]
 
 
-def download(url: str, *, pinned: bool) -> Path:
+def download(url: str, warnings: list[str], *, pinned: bool) -> Path:
     """The cached copy of `url`. Only a `pinned` address is trusted not to change."""
     path = cached_path(url)
     if path.exists() and (pinned or is_offline()):
@@ -54,7 +54,7 @@ def download(url: str, *, pinned: bool) -> Path:
     except UnreachableError as error:
         if isinstance(error, AbsentError) or not path.exists():
             raise
-        warn(f"{shown(url)} cannot be reached; using the copy downloaded earlier.")
+        warnings.append(f"{shown(url)} cannot be reached; using the copy downloaded earlier.")
     return path
 
 

@@ -1,13 +1,15 @@
 """What `data_dir` may name: a folder, a zip, or a mirror's address. All read alike."""
 
 import os
+import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, urlsplit
 
-from nevkit.errors import BenchError, quoted
+from nevkit.core.errors import BenchError, quoted
 from nevkit.sources import download
 from nevkit.sources.text import MAX_UNPACKED, MAX_WHOLE, read_at_most, too_large, unreadable
 
@@ -20,23 +22,27 @@ class Folder(ABC):
 
     root: str
     prefix: str = ""
+    warnings: list[str] = field(default_factory=list, compare=False)
+    """What reading has had to say so far. The folders below this one share the list."""
 
     def read(self, name: str) -> bytes:
         """The file's bytes as stored; `nevkit.sources.text` unpacks and decodes them."""
         data = self.read_if_present(name)
         if data is None:
             raise BenchError(
-                f"{self.place(name)}: no such file. Check that the source is complete and in "
+                f"{self.location(name)}: no such file. Check that the source is complete and in "
                 "upstream's layout."
             )
         return data
 
     def read_if_present(self, name: str) -> bytes | None:
         if name.startswith("/") or "\\" in name or "\0" in name or ".." in name.split("/"):
-            raise BenchError(f"{self.place('')}: the name {quoted(name)} leads out of the source.")
+            raise BenchError(
+                f"{self.location('')}: the name {quoted(name)} leads out of the source."
+            )
         return self._read(self.prefix + name)
 
-    def place(self, name: str) -> str:
+    def location(self, name: str) -> str:
         """What a message calls the file."""
         return f"{self.root.rstrip('/')}/{self.prefix}{name}"
 
@@ -92,50 +98,12 @@ def _enters(folder: Path, entered: list[Path]) -> bool:
     return True
 
 
-class _Zip:
-    """Members are read into memory and never extracted, so none can land outside a folder."""
-
-    def __init__(self, path: Path, place: str) -> None:
-        import zipfile
-
-        self.place = place
-        try:
-            self.file = zipfile.ZipFile(path)
-        except zipfile.BadZipFile:
-            raise BenchError(
-                f"{place}: not a folder, and not a zip or a damaged one. Pass the folder that "
-                "holds the data, or download the zip again."
-            ) from None
-        except OSError as error:
-            raise unreadable(place, error) from None
-        members = {info.filename.replace("\\", "/"): info for info in self.file.infolist()}
-        if sum(info.file_size for info in members.values()) > MAX_UNPACKED:
-            raise too_large(f"{place}, unpacked", MAX_UNPACKED)
-        self.members = {
-            name: info
-            for name, info in members.items()
-            if not name.endswith("/") and not {"", "..", *_SKIPPED} & set(name.split("/"))
-        }
-
-    def read(self, name: str) -> bytes | None:
-        import zipfile
-
-        if name not in self.members:
-            return None
-        if self.members[name].file_size > MAX_WHOLE:
-            raise too_large(f"{self.place}/{name}", MAX_WHOLE)
-        try:
-            with self.file.open(self.members[name]) as stream:
-                return read_at_most(stream, MAX_WHOLE)
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-            raise BenchError(
-                f"{self.place}/{name}: cannot be unpacked ({error}). Download the zip again."
-            ) from None
-
-
 @dataclass(frozen=True, kw_only=True)
 class ZipFolder(Folder):
-    archive: _Zip
+    """Members are read into memory and never extracted, so none can land outside a folder."""
+
+    archive: zipfile.ZipFile
+    members: Mapping[str, zipfile.ZipInfo]
     url: str | None = None
 
     def forget(self, *names: str) -> None:
@@ -143,10 +111,37 @@ class ZipFolder(Folder):
             download.cached_path(self.url).unlink(missing_ok=True)
 
     def _read(self, name: str) -> bytes | None:
-        return self.archive.read(name)
+        if name not in self.members:
+            return None
+        if self.members[name].file_size > MAX_WHOLE:
+            raise too_large(f"{self.root}/{name}", MAX_WHOLE)
+        try:
+            with self.archive.open(self.members[name]) as stream:
+                return read_at_most(stream, MAX_WHOLE)
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+            raise BenchError(
+                f"{self.root}/{name}: cannot be unpacked ({error}). Download the zip again."
+            ) from None
 
     def _names(self) -> list[str]:
-        return list(self.archive.members)
+        return list(self.members)
+
+
+def _open_zip(path: Path, location: str) -> ZipFolder:
+    try:
+        archive = zipfile.ZipFile(path)
+    except zipfile.BadZipFile:
+        raise BenchError(
+            f"{location}: not a folder, and not a zip or a damaged one. Pass the folder that "
+            "holds the data, or download the zip again."
+        ) from None
+    except OSError as error:
+        raise unreadable(location, error) from None
+    if sum(info.file_size for info in archive.infolist()) > MAX_UNPACKED:
+        raise too_large(f"{location}, unpacked", MAX_UNPACKED)
+    named = ((info.filename.replace("\\", "/"), info) for info in archive.infolist())
+    members = {name: info for name, info in named if not {"", "..", *_SKIPPED} & {*name.split("/")}}
+    return ZipFolder(location, archive=archive, members=members)
 
 
 @dataclass(frozen=True)
@@ -157,12 +152,12 @@ class Mirror(Folder):
         data = self.read_if_present(name)
         if data is None:
             raise download.AbsentError(
-                f"Cannot download {self.place(name)} (HTTP 404). {download.WITHOUT_NETWORK}"
+                f"Cannot download {self.location(name)} (HTTP 404). {download.WITHOUT_NETWORK}"
             )
         return data
 
-    def place(self, name: str) -> str:
-        return download.shown(super().place(name))
+    def location(self, name: str) -> str:
+        return download.shown(super().location(name))
 
     def holding(self, marker: str) -> list[Folder]:
         return [self]
@@ -176,7 +171,7 @@ class Mirror(Folder):
 
     def _read(self, name: str) -> bytes | None:
         try:
-            return _read_file(download.download(self._url(name), pinned=self.pinned))
+            return _read_file(download.download(self._url(name), self.warnings, pinned=self.pinned))
         except download.AbsentError:
             return None
 
@@ -184,17 +179,16 @@ class Mirror(Folder):
         return []
 
 
-def open_folder(location: str, *, pinned: bool = False) -> Folder:
+def open_folder(source: str, *, pinned: bool = False) -> Folder:
     """Open a `data_dir`. A `pinned` address names a commit, so it is downloaded only once."""
-    if not download.is_url(location):
-        if Path(location).is_dir():
-            return LocalFolder(location)
-        return ZipFolder(location, archive=_Zip(Path(location), location))
-    if not urlsplit(location).path.lower().endswith(".zip"):
-        return Mirror(location, pinned=pinned)
-    path, place = download.download(location, pinned=pinned), download.shown(location)
+    if not download.is_url(source):
+        return LocalFolder(source) if Path(source).is_dir() else _open_zip(Path(source), source)
+    if not urlsplit(source).path.lower().endswith(".zip"):
+        return Mirror(source, pinned=pinned)
+    warnings: list[str] = []
+    path, location = download.download(source, warnings, pinned=pinned), download.shown(source)
     try:
-        return ZipFolder(place, archive=_Zip(path, place), url=location)
+        return replace(_open_zip(path, location), url=source, warnings=warnings)
     except BenchError:
         path.unlink()
         raise

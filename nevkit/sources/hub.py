@@ -1,10 +1,18 @@
 """Files of a dataset on the Hugging Face Hub, through `huggingface_hub` and its cache."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from nevkit.errors import UnreachableError, say
+from nevkit.core.errors import BenchError, UnreachableError, quoted, say
 from nevkit.sources.download import TIMEOUT, WITHOUT_NETWORK, is_offline
+
+_REPO = re.compile(r"(?!.*(--|\.\.))\w([\w.-]*\w)?/\w([\w.-]{0,94}\w)?", re.ASCII)
+
+
+def check_repo(repo: str) -> None:
+    if not isinstance(repo, str) or not _REPO.fullmatch(repo):
+        raise BenchError(f"{quoted(repo)} is not a repository of the Hub. Write it as owner/name.")
 
 
 def snapshot(
@@ -53,10 +61,13 @@ def unreachable(repo: str, cause: str) -> UnreachableError:
     return UnreachableError(f"Cannot download {repo} from the Hub ({cause}). {WITHOUT_NETWORK}")
 
 
+def status_of(error: BaseException) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def explain(error: BaseException) -> str:
-    """A failed Hub call in a few words, with the mend where there is one."""
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403):
+    """A failed Hub call in a few words, with the fix where there is one."""
+    if (status := status_of(error)) in (401, 403):
         return f"HTTP {status}: it is private or gated; accept its terms and set HF_TOKEN"
     if status == 404:
         return "HTTP 404: no such repository, revision or file"

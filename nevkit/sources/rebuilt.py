@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nevkit import jsontext
-from nevkit.errors import BenchError
+from nevkit.core import jsontext
+from nevkit.core.errors import BenchError
 from nevkit.sources.atomic import writing
 from nevkit.sources.cache import cache_folder
 

@@ -1,14 +1,14 @@
 """Reading a System One prediction: finding its answers, and checking each against its question."""
 
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from nevkit import jsontext
-from nevkit.errors import quoted
-from nevkit.javascript import add_up, round_half_up
-from nevkit.runs import is_absent
+from nevkit.core import jsontext
+from nevkit.core.arithmetic import add_up, round_half_up
+from nevkit.core.errors import quoted
+from nevkit.core.prediction import is_absent
 
 MAX_PYTHON_LITERAL = 2**20
 _WORDS = {"true": True, "false": False}
@@ -17,6 +17,9 @@ _NUMBERS = frozenset({float, int})
 
 class MalformedError(ValueError):
     """An answer that cannot be graded. It is counted, and never stops the scoring."""
+
+
+Repeat = Mapping[str, Any] | MalformedError | None
 
 
 class Answer(NamedTuple):
@@ -46,6 +49,19 @@ def answers_of(prediction: Any, asked: Container[str] = ()) -> Mapping[str, Any]
     if prediction is not None and not isinstance(prediction, Mapping):
         raise MalformedError(f"the prediction is a {type(prediction).__name__}, not an object")
     return prediction
+
+
+def repeats_of(prediction: Any, asked: Container[str]) -> Iterator[tuple[Any, Repeat]]:
+    """Each repeat as it was given, and its answers. A prediction that is no list is one repeat."""
+    try:
+        value = decoded(prediction)
+    except MalformedError:
+        value = prediction
+    for repeat in value if isinstance(value, list | tuple) else [value]:
+        try:
+            yield repeat, answers_of(repeat, asked)
+        except MalformedError as error:
+            yield repeat, error
 
 
 def unpadded(value: Any) -> Any:

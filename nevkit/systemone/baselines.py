@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from nevkit import jsontext
-from nevkit.rows import Request
-from nevkit.systemone.wire import options_of, wire_answer
-from nevkit.task import Baseline
+from nevkit.core import jsontext
+from nevkit.core.benchmark import Baseline
+from nevkit.core.row import Request
+from nevkit.systemone.protocol import build_answer, options_of
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -70,7 +70,7 @@ def _answers(
         if options := options_of(question):
             given = weights(question, options)
             total = math.fsum(given)
-            answers[name] = wire_answer(question, [weight / total for weight in given])
+            answers[name] = build_answer(question, [weight / total for weight in given])
     return answers
 
 

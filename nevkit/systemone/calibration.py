@@ -8,9 +8,17 @@ from itertools import chain, compress, pairwise
 from operator import attrgetter, not_
 from typing import NamedTuple
 
-from nevkit.task import Figures
-from nevkit.verdicts import Graded, Verdict, rate
+from nevkit.core.info import Metric
+from nevkit.core.task import Figures
+from nevkit.core.verdict import Graded, Verdict, rate
 
+ECE = Metric("ece", "ECE", "Expected calibration error", False, "number")
+CALIBRATION_METRICS = (
+    ECE,
+    Metric("brier", "Brier", "Mean squared error of the probabilities", False, "number"),
+    Metric("nll", "NLL", "Mean negative log probability of the label", False, "number"),
+    Metric("aurc", "AURC", "Area under the risk-coverage curve", False, "number"),
+)
 FLOOR = 1e-9
 # As `numpy.linspace(0, 1, 11)` gives them: 0.3, 0.6 and 0.7 are one bit too high.
 EDGES = (*(step * 0.1 for step in range(10)), math.inf)

@@ -1,31 +1,38 @@
 """The three general metrics. They take any System One reference, and labelled records too."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from nevkit.errors import BenchError
-from nevkit.rows import Origin, Reference
+from nevkit.core.errors import BenchError
+from nevkit.core.options import DataOptions, Options
+from nevkit.core.row import Origin, Reference
+from nevkit.core.task import Figures, Source
+from nevkit.core.verdict import Verdict
+from nevkit.systemone import steps
+from nevkit.systemone.calibration import CALIBRATION_METRICS
 from nevkit.systemone.labelled import read_record
 from nevkit.systemone.records import record_row
-from nevkit.systemone.steps import StepTask, accuracy_figures, confidence_figures, step_figures
 from nevkit.systemone.survey import Survey, columns_of
-from nevkit.task import Figures, Options, Source, Where
-from nevkit.verdicts import Verdict
+
+_INFO = replace(steps.STEP_INFO, breakdowns=(*steps.STEP_INFO.breakdowns, "site"))
+_KEV = "@misc{kev, title = {Kev}, url = {https://github.com/jaredpalmer/kev}}"
 
 
-class AnyQuestions(StepTask):
+class AnyQuestions(steps.StepTask):
     """Scores rows that some other task has made."""
 
-    benchmark = "this metric"
-    breakdowns = (*StepTask.breakdowns, "site")
+    benchmark, config, description = "this metric", "any rows", ""
+    citation: str | None = None
+    """Of its definitions, if they are not those of the benchmark of labelled records."""
 
-    def splits(self, where: Where) -> tuple[str, ...]:
+    def splits(self, options: DataOptions) -> tuple[str, ...]:
         return ()
 
-    def open(self, where: Where) -> Source:
+    def open(self, options: DataOptions) -> Source:
         raise BenchError("A general metric has no data of its own. Load a benchmark.")
 
-    def settle(self, references: Sequence[Reference], options: Options) -> Options:
+    def resolve_options(self, references: Sequence[Reference], options: Options) -> Options:
         for reference in references:
             if "questions" not in reference:
                 name = reference["benchmark"]
@@ -37,18 +44,25 @@ class AnyQuestions(StepTask):
 
 
 class StepsFullyRight(AnyQuestions):
+    info = replace(_INFO, metrics=steps.STEP_METRICS)
+
     def summarise(self, verdicts: Sequence[Verdict], options: Options) -> Figures:
-        return step_figures(verdicts)
+        return steps.step_figures(verdicts)
 
 
 class KindAccuracy(AnyQuestions):
+    info = replace(_INFO, metrics=steps.ACCURACY_METRICS)
+
     def summarise(self, verdicts: Sequence[Verdict], options: Options) -> Figures:
-        return accuracy_figures(verdicts)
+        return steps.accuracy_figures(verdicts)
 
 
 class CalibrationError(AnyQuestions):
+    info = replace(_INFO, metrics=CALIBRATION_METRICS)
+    citation = _KEV
+
     def summarise(self, verdicts: Sequence[Verdict], options: Options) -> Figures:
-        return confidence_figures(verdicts)
+        return steps.confidence_figures(verdicts)
 
 
 def references_of_records(

@@ -1,14 +1,14 @@
 """Grading a prediction against the labelled questions of any System One reference."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from sys import intern
 from typing import Any, NamedTuple
 
-from nevkit.errors import quoted
-from nevkit.rows import Reference
+from nevkit.core.errors import quoted
+from nevkit.core.row import Reference
+from nevkit.core.verdict import Graded
 from nevkit.systemone.answers import Answer, MalformedError, answers_of, decoded, read_answer
-from nevkit.verdicts import Graded
 
 
 class Grades(NamedTuple):
@@ -56,6 +56,15 @@ def grade(reference: Reference, prediction: Any) -> Grades:
         given is not None and name not in asked for name, given in answers.items()
     )
     return Grades(answered, problem, tuple(graded), stray, repeated)
+
+
+def of_stray_answers(stray: Sequence[bool]) -> Iterator[str]:
+    """A warning, if many of the rows' predictions are `Grades.stray`."""
+    if sum(stray) > len(stray) / 10:
+        yield (
+            f"{sum(stray):,} of {len(stray):,} predictions answer questions that their row does "
+            "not ask. If they were paired by position, check that both are in the same order."
+        )
 
 
 def accepted_positions(question: Mapping[str, Any]) -> list[int]:

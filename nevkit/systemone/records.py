@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from nevkit import jsontext
+from nevkit.core import jsontext
+from nevkit.core.row import Origin, Row, Scalar
 from nevkit.predictions.lines import DECIDING_KEYS
-from nevkit.rows import Origin, Row, Scalar
 from nevkit.systemone.labelled import Labelled, target_name
 
 STEP_COLUMNS: Mapping[str, type] = {
@@ -79,7 +79,7 @@ def _step(record: Labelled) -> dict[str, Any]:
 
 
 def column_name(key: str) -> str:
-    key = key.encode(errors="replace").decode()
+    key = jsontext.encodable(key)
     # A predicted dataset, once saved, is read as a predictions file.
     taken = key in _TAKEN or key.strip().lower() in DECIDING_KEYS
     return f"meta_{key}" if taken or not key else key

@@ -1,17 +1,21 @@
 """Steps fully right, accuracy by kind and calibration: the scoring of labelled records."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from nevkit.rows import Reference, Request, Row
-from nevkit.systemone.calibration import calibration_figures, has_choice
-from nevkit.systemone.grading import grade
+from nevkit.core.info import Metric, TaskInfo
+from nevkit.core.options import Options
+from nevkit.core.prediction import Prediction
+from nevkit.core.row import Reference, Row
+from nevkit.core.task import Figures, Task
+from nevkit.core.verdict import Count, Verdict, rate
+from nevkit.core.views import Mistake, Part
+from nevkit.systemone.calibration import CALIBRATION_METRICS, calibration_figures, has_choice
+from nevkit.systemone.grading import grade, of_stray_answers
 from nevkit.systemone.labelled import target_name
-from nevkit.task import Baseline, Figures, Options, Task
-from nevkit.verdicts import Count, Verdict, rate
-from nevkit.views import Mistake, Part
+from nevkit.systemone.view import question_mistakes, view_step
 
 KINDS = ("operation", "target", "value", "done")
 _RIGHT, _WRONG = (1, 1), (0, 1)
@@ -25,8 +29,8 @@ class StepVerdict(Verdict):
     stray: bool
     repeated: bool
 
-    def line(self) -> dict[str, Any]:
-        return Verdict.line(self) | {
+    def outcome(self) -> dict[str, Any]:
+        return {
             "fully_right": self.step_right,
             "questions_right": sum(question.correct for question in self.questions),
             "questions": len(self.questions),
@@ -34,8 +38,8 @@ class StepVerdict(Verdict):
         }
 
 
-def judge_step(reference: Reference, prediction: Any) -> StepVerdict:
-    answered, problem, questions, stray, repeated = grade(reference, prediction)
+def judge_step(reference: Reference, prediction: Prediction) -> StepVerdict:
+    answered, problem, questions, stray, repeated = grade(reference, prediction.value)
     counts: dict[str, Count] = {}
     right, operation = 0, None
     for question in questions:
@@ -128,59 +132,47 @@ def confidence_figures(verdicts: Sequence[Verdict]) -> Figures:
     }
 
 
+STEP_METRICS = (
+    Metric("steps_fully_right", "Steps fully right", "Operation and target both right"),
+    Metric("steps_fully_right_answered", "Answered steps fully right", "Unanswered steps left out"),
+)
+ACCURACY_METRICS = (
+    Metric("accuracy", "Question accuracy", "Labelled questions answered right"),
+    Metric("accuracy_operation", "Operation accuracy", "The right thing to do", brief=True),
+    Metric("accuracy_target", "Target accuracy", "The right element to do it on", brief=True),
+    Metric("accuracy_value", "Value accuracy", "The right input to type or select"),
+    Metric("accuracy_done", "Done accuracy", "Right about whether a condition holds"),
+)
+STEP_INFO = TaskInfo(
+    rule="steps-1",
+    metrics=(*STEP_METRICS, *ACCURACY_METRICS, *CALIBRATION_METRICS),
+    breakdowns=("source", "website"),
+)
+
+
 class StepTask(Task):
     """The scoring half of a task whose rows are labelled records."""
 
-    rule = "steps-1"
-    headline: ClassVar[tuple[str, ...]] = (
-        "steps_fully_right",
-        "steps_fully_right_answered",
-        "accuracy",
-        *(f"accuracy_{kind}" for kind in KINDS),
-    )
-    brief = ("steps_fully_right", "accuracy_operation", "accuracy_target")
-    shown: ClassVar[tuple[str, ...]] = ("ece", "brier", "nll", "aurc")
-    breakdowns: ClassVar[tuple[str, ...]] = ("source", "website")
+    info = STEP_INFO
 
     def judge(
-        self, references: Sequence[Reference], predictions: Sequence[Any], options: Options
+        self, references: Sequence[Reference], predictions: Sequence[Prediction], options: Options
     ) -> Sequence[Verdict]:
         return list(map(judge_step, references, predictions))
 
     def summarise(self, verdicts: Sequence[Verdict], options: Options) -> Figures:
         return step_figures(verdicts) | accuracy_figures(verdicts) | confidence_figures(verdicts)
 
-    def cautions(
+    def warnings(
         self, references: Sequence[Reference], verdicts: Sequence[Verdict], options: Options
     ) -> Iterable[str]:
         steps = [verdict for verdict in verdicts if isinstance(verdict, StepVerdict)]
-        if (stray := sum(step.stray for step in steps)) > len(steps) / 10:
-            yield (
-                f"{stray:,} of {len(steps):,} predictions answer questions that their row does "
-                "not ask. If they were paired by position, check that both are in the same order."
-            )
+        yield from of_stray_answers([step.stray for step in steps])
         if repeated := sum(step.repeated for step in steps):
             yield f"{repeated:,} predictions hold several repeats; only the first is graded."
 
-    def baselines(self) -> Mapping[str, Baseline]:
-        from nevkit.systemone.baselines import BASELINES
-
-        return BASELINES
-
     def view(self, row: Row, verdict: Verdict | None) -> Sequence[Part]:
-        from nevkit.systemone.view import view_step
-
         return view_step(row, verdict)
 
     def mistakes(self, row: Row, verdict: Verdict) -> Sequence[Mistake]:
-        from nevkit.systemone.view import question_mistakes
-
         return question_mistakes(row, verdict, str(row.columns.get("website") or ""))
-
-    def comparable_request(self, request: Request) -> object:
-        # The same step on the same page is a duplicate, whichever questions were kept.
-        said = (question.get("instructions") for question in request["questions"].values())
-        steps = sorted(
-            {str(part["step"]) for part in said if isinstance(part, dict) and "step" in part}
-        )
-        return [request.get("state"), steps] if steps else request

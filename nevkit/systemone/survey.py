@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from nevkit import jsontext
-from nevkit.errors import quoted
+from nevkit.core import jsontext
+from nevkit.core.errors import quoted
 from nevkit.systemone.labelled import Labelled
 from nevkit.systemone.records import STEP_COLUMNS, column_name
 
@@ -26,15 +26,17 @@ class Survey:
         self.ungraded: Counter[str] = Counter()
         self.meta_types: dict[str, set[type]] = {}
         stems: Counter[str] = Counter()
-        places: dict[str, str] = {}
+        locations: dict[str, str] = {}
         for record in records:
             stem = jsontext.digest(jsontext.dumps(record.request))[:16]
             stems[stem] += 1
             self.hashed_ids.append(f"{stem}-{stems[stem]}")
             self.ids.append(id := record.own_id or self.hashed_ids[-1])
-            if id in places and self.clash is None:
-                self.clash = f"{record.place}: the id {quoted(id)} is already used at {places[id]}"
-            places[id] = record.place
+            if id in locations and self.clash is None:
+                self.clash = (
+                    f"{record.location}: the id {quoted(id)} is already used at {locations[id]}"
+                )
+            locations[id] = record.location
             self._count(record)
 
     @property

@@ -4,11 +4,11 @@ import math
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
-from nevkit.rows import Reference
-from nevkit.systemone.answers import MalformedError, answers_of, decoded, read_answer, unpadded
+from nevkit.core.row import Reference
+from nevkit.systemone.answers import MalformedError, read_answer, repeats_of, unpadded
 from nevkit.systemone.calibration import FLOOR
 from nevkit.systemone.grading import accepted_positions
-from nevkit.systemone.wire import choice_confidence
+from nevkit.systemone.protocol import choice_confidence
 
 LOWEST, HIGHEST = 0.05, 20.0
 
@@ -86,16 +86,8 @@ def _tempered(
 
 def _repeats(reference: Reference, prediction: Any) -> Iterator[Any]:
     """Each repeat's answers; one that is malformed, as it is."""
-    try:
-        prediction = decoded(prediction)
-    except MalformedError:
-        yield prediction
-        return
-    for repeat in prediction if isinstance(prediction, list | tuple) else [prediction]:
-        try:
-            yield answers_of(repeat, reference["questions"])
-        except MalformedError:
-            yield repeat
+    for given, answers in repeats_of(prediction, reference["questions"]):
+        yield given if isinstance(answers, MalformedError) else answers
 
 
 def _logits(

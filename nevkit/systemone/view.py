@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nevkit.rows import Row
+from nevkit.core.row import Row
+from nevkit.core.verdict import Graded, Verdict
+from nevkit.core.views import Mistake, Part, Table, Text
 from nevkit.systemone.records import describe, part_of
-from nevkit.verdicts import Graded, Verdict
-from nevkit.views import Mistake, Part, Table, Text
 
 
 def view_step(row: Row, verdict: Verdict | None) -> list[Part]:

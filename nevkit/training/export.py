@@ -3,20 +3,21 @@
 import gzip
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nevkit.errors import BenchError, warn
+from nevkit.core.errors import BenchError
+from nevkit.core.views import Table
+from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
-from nevkit.selection import SELECTION_KEYWORDS, Selection
+from nevkit.scoring.score import Scorable
 from nevkit.sources.atomic import check_replaceable, writing
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.training.records import export_mark, labelled_record
 from nevkit.training.teacher import lessons
-from nevkit.views import Part, Table
 
 _TRAIN = "train"
 _OTHER_FORMATS = (".arrow", ".csv", ".parquet", ".tsv", ".xlsx", ".zip")
@@ -31,83 +32,67 @@ _COUNTS = {
 }
 
 
-class Exported(ShownDict):
-    """What was written: `path`, `split`, `data` and counts."""
-
-    def parts(self) -> Sequence[Part]:
-        rows = {"demo": f"{self['split']}, demo data", "custom": "your own records"}
-        lines = [(words, f"{self[name]:,}") for name, words in _COUNTS.items()]
-        return [Table(f"Wrote {self['path']} ({rows.get(self['data'], self['split'])})", (), lines)]
-
-
-def export(
-    benchmark: str,
-    out: str | os.PathLike[str],
-    *,
-    teacher: Any = None,
-    allow_test: bool = False,
-    **keywords: Any,
-) -> Exported:
-    """Write labelled records as JSON Lines. The keywords choose the rows, as those of `load`."""
-    if unknown := [name for name in keywords if name not in SELECTION_KEYWORDS]:
-        takes = ", ".join(("teacher", "allow_test", *SELECTION_KEYWORDS))
-        raise BenchError(f"export has no keyword `{unknown[0]}`. It has: {takes}.")
-    selection = _training_rows(Selection.of(benchmark, keywords), allow_test)
-    path = Path(out).expanduser()
-    _check_place(path, selection.where.records)
-
+def export(asked: Selection, path: Path, teacher: Scorable | None, allow_test: bool) -> ShownDict:
+    """Write labelled records as JSON Lines."""
+    selection = _training_rows(asked, allow_test)
+    _check_output(path, selection.data_options.records)
     rows = selection.rows()
     if not rows:
-        raise BenchError(f"{benchmark} has no rows in {selection.splits[0]}. Check the data.")
+        raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
     references = [row.reference for row in rows]
-    taught = [{} for _ in rows] if teacher is None else lessons(teacher, selection, references)
+    taught, warnings = lessons(teacher, selection, references)
     records = [
         record
         for row, lesson in zip(rows, taught, strict=True)
-        if (record := labelled_record(row, lesson, selection.task.breakdowns))
+        if (record := labelled_record(row, lesson, selection.task.info.breakdowns))
     ]
     if not records:
         raise BenchError("None of these rows has a label. Choose more rows, or pass --teacher.")
     _write(records, path)
     if any(record["_meta"]["export"].get("private") for record in records):
-        warn(f"{path} holds Mind2Web test text, which its authors ask nobody to publish.")
+        source = selection.benchmark.private_source
+        warnings.append(f"{path} holds {source} test text, which must not be published.")
 
     questions = [question for record in records for question in record["questions"].values()]
     from_teacher = sum(question.get("labelled_by") == "teacher" for question in questions)
-    return Exported(
-        path=str(path),
-        split="+".join(selection.splits),
-        data=references[0]["data"],
-        records=len(records),
-        questions=len(questions),
-        questions_labelled=len(questions) - from_teacher,
-        questions_from_teacher=from_teacher,
-        questions_with_teacher=sum("teacher" in question for question in questions),
-        questions_dropped=sum(len(ref["questions"]) for ref in references) - len(questions),
-        records_dropped=len(rows) - len(records),
-    )
+    values = {
+        "path": str(path),
+        "split": "+".join(selection.splits),
+        "data": references[0]["data"],
+        "records": len(records),
+        "questions": len(questions),
+        "questions_labelled": len(questions) - from_teacher,
+        "questions_from_teacher": from_teacher,
+        "questions_with_teacher": sum("teacher" in question for question in questions),
+        "questions_dropped": sum(len(ref["questions"]) for ref in references) - len(questions),
+        "records_dropped": len(rows) - len(records),
+    }
+    about = {"demo": f"{values['split']}, demo data", "custom": "your own records"}
+    title = f"Wrote {path} ({about.get(values['data'], values['split'])})"
+    lines = [(words, f"{values[name]:,}") for name, words in _COUNTS.items()]
+    return ShownDict(values, [Table(title, (), lines)], warnings)
 
 
 def _training_rows(asked: Selection, allow_test: bool) -> Selection:
-    """Settled before any data is read: a test split may be gigabytes away."""
+    """Chosen before any data is read: a test split may be gigabytes away."""
     task = asked.task
-    if task.wire != "systemone":
-        tasks = asked.benchmark.tasks.values()
+    if task.info.request_format != "systemone":
+        names = (t.config for t in asked.benchmark.tasks if t.info.request_format == "systemone")
         raise BenchError(
-            f"{task.benchmark} ({task.config}) has no System One questions to export. Choose a "
-            f"config that has: {', '.join(t.config for t in tasks if t.wire == 'systemone')}."
+            f"{task} has no System One questions to export. Choose a "
+            f"config that has: {', '.join(names) or 'there is none'}."
         )
     asked = replace(asked, config=task.config, unlabelled=True)
     training = [
         split
-        for split in dict.fromkeys((task.tuning_split or _TRAIN, _TRAIN))
-        if split in task.splits(replace(asked, split=split).where)
+        for split in dict.fromkeys((task.info.tuning_split or _TRAIN, _TRAIN))
+        if split in task.splits(replace(asked, split=(split,)).data_options)
     ]
-    if asked.split is None:
-        asked = replace(asked, split=training[:1] or asked.splits)
+    if not asked.split:
+        asked = replace(asked, split=tuple(training[:1]) or asked.splits)
     tests = [split for split in asked.splits if split not in training]
     # The user's own records are called `test`, but belong to no benchmark.
-    if tests and not allow_test and asked.where.records is None:
+    if tests and not allow_test and asked.data_options.records is None:
         instead = f"Export `{training[0]}` instead, or pass" if training else "Pass"
         raise BenchError(
             f"`{tests[0]}` is a test split of {task.benchmark}: training on it disqualifies an "
@@ -117,7 +102,7 @@ def _training_rows(asked: Selection, allow_test: bool) -> Selection:
     return asked
 
 
-def _check_place(path: Path, records: object) -> None:
+def _check_output(path: Path, records: object) -> None:
     if path.name.lower().removesuffix(".gz").endswith(_OTHER_FORMATS):
         raise BenchError(
             f"{path}: records are written as JSON Lines, because a table would reorder and pad "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nevkit.rows import Reference, Row
+from nevkit.core.row import Reference, Row
 from nevkit.training.teacher import Lesson, Taught
 
 EXPORT_FORMAT = 1

@@ -5,16 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nevkit.errors import BenchError, quoted, some, warn
-from nevkit.predictions.join import locate
-from nevkit.rows import Reference
-from nevkit.runs import Run
+from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.prediction import Prediction, Run
+from nevkit.core.row import Reference
+from nevkit.predictions.datatable import DataTable
+from nevkit.predictions.join import answers_other_data, rows_name
+from nevkit.predictions.read import runs_of
+from nevkit.predictions.resolve import locate
+from nevkit.predictions.selection import Selection
 from nevkit.scoring.result import Result
-from nevkit.scoring.score import runs_of
-from nevkit.scoring.sheet import Sheet, is_splits, is_table
-from nevkit.selection import Selection
-from nevkit.systemone.answers import Answer, MalformedError, answers_of, decoded, read_answer
-from nevkit.systemone.wire import GRADED_TYPES
+from nevkit.scoring.score import Scorable
+from nevkit.systemone.answers import Answer, MalformedError, read_answer, repeats_of
+from nevkit.systemone.protocol import GRADED_TYPES
 
 MIN_ANSWERED = 0.5
 """Below this share of the rows, the wrong file is likelier than a weak teacher."""
@@ -45,84 +47,86 @@ class _Gaps:
         self.malformed += 1
 
 
-def lessons(teacher: Any, selection: Selection, references: Sequence[Reference]) -> list[Lesson]:
-    """A lesson for each row. A teacher that does not belong to these rows is refused."""
+def lessons(
+    teacher: Scorable | None, selection: Selection, references: Sequence[Reference]
+) -> tuple[list[Lesson], list[str]]:
+    """A lesson for each row, and warnings. A teacher of other rows is refused."""
+    if teacher is None:
+        return [{} for _ in references], []
     run = _run(teacher, selection)
     # It refuses a run of another benchmark, or of the demo data.
     locate(run, selection)
     _check_origin(run, references)
     gaps = _Gaps()
-    found = [_lesson(ref, run.predictions.get(ref["id"]), gaps) for ref in references]
+    given = (run.predictions.get(ref["id"], Prediction()).value for ref in references)
+    found = [_lesson(ref, its, gaps) for ref, its in zip(references, given, strict=True)]
     silent = [ref["id"] for ref, lesson in zip(references, found, strict=True) if not lesson]
     missing = f"{len(silent):,} of {len(references):,} rows ({some(silent)})"
     if len(silent) > len(references) * (1 - MIN_ANSWERED):
         cause = f" {gaps.malformed:,} answers are malformed. {gaps.first_malformed}"
         raise BenchError(
-            f"{run.place} has no usable answer for {missing}.{cause if gaps.malformed else ''} "
-            "Finish or mend that run, check that it is of this data, or export only its rows "
+            f"{run.location} has no usable answer for {missing}.{cause if gaps.malformed else ''} "
+            "Finish or fix that run, check that it is of this data, or export only its rows "
             "with --sample or --ids."
         )
     notes = list(run.warnings)
     if silent:
-        notes.append(f"{run.place} has no usable answer for {missing}. They keep their own labels.")
+        notes.append(
+            f"{run.location} has no usable answer for {missing}. They keep their own labels."
+        )
     if gaps.malformed:
         notes.append(
-            f"{run.place} has {gaps.malformed:,} malformed answers, which are left out. "
+            f"{run.location} has {gaps.malformed:,} malformed answers, which are left out. "
             f"{gaps.first_malformed}"
         )
     if gaps.lacking_repeat:
         notes.append(
-            f"{run.place} lacks a repeat for {gaps.lacking_repeat:,} rows. Their other repeats "
+            f"{run.location} lacks a repeat for {gaps.lacking_repeat:,} rows. Their other repeats "
             "are averaged."
         )
-    for note in notes:
-        warn(note)
-    return found
+    return found, notes
 
 
-def _run(teacher: Any, selection: Selection) -> Run:
+def _run(teacher: Scorable, selection: Selection) -> Run:
     if isinstance(teacher, Result):
-        warnings = teacher.run.warnings if teacher.run else ()
-        return replace(_paired(teacher.references, teacher.predictions), warnings=warnings)
-    if is_splits(teacher) and selection.splits[0] in teacher:
-        teacher = teacher[selection.splits[0]]
-    if is_table(teacher) and (sheet := Sheet(teacher)).has("reference"):
-        return _paired(sheet.references, sheet.predictions())
-    runs = runs_of(teacher, selection, selection.part)
-    if runs is None:
+        paired = _paired(teacher.references, teacher.predictions)
+        return replace(paired, warnings=teacher.run.warnings)
+    if isinstance(teacher, list):
         raise BenchError(
             "The teacher's answers need ids. Pass a predictions file, what `predict` returned, "
             "or an {id: prediction} mapping."
         )
-    return runs[0]
+    if isinstance(teacher, DataTable):
+        teacher = teacher.of_split(selection.splits[:1])
+        if "reference" in teacher.names:
+            return _paired(teacher.references, teacher.predictions())
+    return runs_of(teacher, selection.benchmark, selection.part)[0]
 
 
-def _paired(references: Sequence[Reference], predictions: Sequence[Any]) -> Run:
+def _paired(references: Sequence[Reference], predictions: Sequence[Prediction]) -> Run:
     meta = {key: sorted({ref[key] for ref in references}) for key in ("split", "source")}
     by_id = {ref["id"]: given for ref, given in zip(references, predictions, strict=True)}
     return Run("teacher", "The teacher", by_id, meta)
 
 
 def _check_origin(run: Run, references: Sequence[Reference]) -> None:
-    first = references[0]
-    rows = f"{first['benchmark']} ({first['config']}, {first['split']})"
+    first, rows = references[0], rows_name(references)
     if not any(reference["id"] in run.predictions for reference in references):
         raise BenchError(
-            f"{run.place} answers no row of {rows}: its ids are like "
+            f"{run.location} answers no row of {rows}: its ids are like "
             f"{some(list(run.predictions)[:1])}, and theirs like {quoted(first['id'], 120)}. "
             f"Run the teacher on this data, with --split {first['split']}."
         )
-    # Mind2Web's two wordings share their ids.
+    # Two configs may share their ids.
     if run.meta.get("config") not in (None, first["config"]):
         raise BenchError(
-            f"{run.place} answers the config {quoted(run.meta['config'])}, not {rows}. "
+            f"{run.location} answers the config {quoted(run.meta['config'])}, not {rows}. "
             "Export that one, with --config."
         )
-    stated = run.meta.get("source")
-    if isinstance(stated, list) and not any(ref["source"] in stated for ref in references):
+    if answers_other_data(run, references):
         raise BenchError(
-            f"{run.place} answers other data than this copy of {rows}. Export the data that it "
-            "was run on, or run it again on this."
+            f"{run.location} answers other data than this copy of {rows}. Export the data that "
+            "it was run on, or run it again on this."
         )
 
 
@@ -145,19 +149,11 @@ def _lesson(reference: Reference, prediction: Any, gaps: _Gaps) -> Lesson:
 
 
 def _repeats(reference: Reference, prediction: Any, gaps: _Gaps) -> list[Mapping[str, Any]]:
-    try:
-        prediction = decoded(prediction)
-    except MalformedError as error:
-        gaps.add_malformed(reference["id"], error)
-        return []
-    given = prediction if isinstance(prediction, list | tuple) else [prediction]
-    repeats = []
-    for repeat in given:
-        try:
-            if answers := answers_of(repeat, reference["questions"]):
-                repeats.append(answers)
-        except MalformedError as error:
-            gaps.add_malformed(reference["id"], error)
+    given = [answers for _, answers in repeats_of(prediction, reference["questions"])]
+    for answers in given:
+        if isinstance(answers, MalformedError):
+            gaps.add_malformed(reference["id"], answers)
+    repeats = [answers for answers in given if answers and isinstance(answers, Mapping)]
     gaps.lacking_repeat += 0 < len(repeats) < len(given)
     return repeats
 

@@ -1,7 +1,7 @@
 """What every version has stored must still open, and score the same.
 
 `tools/format_samples.py` writes a version's samples. When a test fails on those of a released
-version, mend the reader and leave the samples alone.
+version, fix the reader and leave the samples alone.
 """
 
 import importlib

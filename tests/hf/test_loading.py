@@ -12,7 +12,7 @@ from datasets import get_dataset_config_names, get_dataset_split_names, load_dat
 
 import nev_bench
 from nevkit.hf import names
-from tests.support.steps import mixed_records, record, write_lines
+from tools.fixtures.steps import mixed_records, record, write_lines
 
 BENCHMARKS = {
     "nev-bench": ("heldout", ["test", "calibration"]),
@@ -45,16 +45,12 @@ def test_other_names_go_to_datasets_untouched(tmp_path):
     assert load_dataset("json", data_files=str(path))["train"][:] == {"a": [1]}
 
 
-def test_registering_is_idempotent_and_reversible():
+def test_registering_is_idempotent_and_load_does_not_need_it(monkeypatch):
     wrapped = datasets.load.dataset_module_factory
     names.register()
     assert datasets.load.dataset_module_factory is wrapped
-    names.unregister()
-    try:
-        assert datasets.load.dataset_module_factory is wrapped.__wrapped__
-        assert len(nev_bench.load(split="test", data_dir=nev_bench.DEMO)) == 32
-    finally:
-        names.register()
+    monkeypatch.setattr(datasets.load, "dataset_module_factory", wrapped.__wrapped__)
+    assert len(nev_bench.load(split="test", data_dir=nev_bench.DEMO)) == 32
 
 
 def test_upstreams_download_folder_never_loads_as_id_lists(tmp_path, monkeypatch):
@@ -112,6 +108,7 @@ def test_show_keeps_page_text_as_text():
     assert "<script>" not in view._repr_html_()
 
 
+@pytest.mark.slow
 def test_evaluate_may_be_imported_afterwards_and_is_not_imported_unasked():
     script = (
         "import sys, nev_bench; assert 'evaluate' not in sys.modules;"

@@ -13,8 +13,8 @@ from datasets import Dataset
 import nev_bench
 import wci_bench
 import web4_bench
-from nevkit.hf.names import METRICS
-from tests.support.steps import answered, mixed_records, write_lines
+from nevkit.hf.names import metric_names
+from tools.fixtures.steps import answered, mixed_records, write_lines
 
 RECORDS = mixed_records(40)
 PREDICTIONS = [None if n % 9 == 0 else p for n, p in enumerate(answered(RECORDS))]
@@ -36,7 +36,7 @@ def compute(name, predictions, references, **options):
     return evaluate.load(name).compute(predictions=predictions, references=references, **options)
 
 
-@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("name", metric_names())
 def test_a_metric_loads_by_name_without_the_network(name, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("connected"))
     assert evaluate.load(name).name == evaluate.load(name.replace("_", "-")).name == name
@@ -155,7 +155,7 @@ def test_bad_input_is_explained_and_loses_no_rows(ds, expected):
         ({"predictions": PREDICTIONS, "references": ds["request"]}, "`reference` column"),
         ({"predictions": PREDICTIONS, "references": ds}, "whole table"),
         ({"predictions": PREDICTIONS}, "needs both"),
-        ({"flatt": True}, "no option `flatt`"),
+        ({"flatt": True}, "does not take `flatt`"),
     ]:
         with pytest.raises(nev_bench.BenchError, match=message):
             metric.compute(**keywords)

@@ -117,7 +117,7 @@ def test_a_users_type_checker_sees_every_public_name(installed, tmp_path):
     checker = [sys.executable, "-m", "mypy", "--python-executable", installed["wheel"].python]
     # The libraries behind ours take long to analyse, and are not what is being checked.
     (tmp_path / "mypy.ini").write_text(
-        "[mypy]\n[mypy-numpy.*,huggingface_hub.*,httpx.*,pyarrow.*]\n"
+        "[mypy]\n[mypy-numpy.*,huggingface_hub.*,pyarrow.*]\n"
         "follow_imports = skip\nfollow_imports_for_stubs = true\n"
     )
     said = subprocess.run(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.mind2web import made_up_pages
-from tests.support.mind2web_chromium import agreement, chromium
+from tools.fixtures.mind2web import made_up_pages
+from tools.fixtures.mind2web_chromium import agreement, chromium
 
 pytestmark = pytest.mark.browser
 

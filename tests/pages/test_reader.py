@@ -2,7 +2,7 @@
 
 import pytest
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 from nevkit.pages import sheets
 from nevkit.pages.content import content_of
 from nevkit.pages.dialects import Html, Marks, Mind2Web

@@ -10,14 +10,14 @@ import pytest
 import nev_bench
 import web4_bench
 from nevkit.systemone.baselines import BASELINES
-from tests.support.steps import choice, record, wire
+from tools.fixtures.steps import answer_with, choice, record
 
 
 def near_a_bin_s_edge(same_questions):
     """0.6 ends a bin, so its last bit decides the ECE."""
     shapes = [("q", "ab", "a", 0.6), ("q" if same_questions else "r", "cd", "d", 0.55)]
     records = [{"questions": {name: choice(options, label)}} for name, options, label, _ in shapes]
-    answers = [{n: wire(**{a: p, b: round(1 - p, 2)})} for n, (a, b), _, p in shapes]
+    answers = [{n: answer_with(**{a: p, b: round(1 - p, 2)})} for n, (a, b), _, p in shapes]
     return nev_bench.load(records=records, split="test"), answers
 
 
@@ -52,6 +52,7 @@ def test_a_run_of_both_splits_scores_as_its_file_does(tmp_path):
     assert nev_bench.calibrate(run["test"], fit=tmp_path / "p", **data) == fitted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeats", [1, 2])
 def test_a_predicted_dataset_knows_its_refusals_and_latencies(repeats, tmp_path):
     data, calls = {"data_dir": web4_bench.DEMO}, count()

@@ -8,11 +8,11 @@ import sys
 import pandas as pd
 import pytest
 
-from nevkit import catalog
-from nevkit.errors import BenchError
-from nevkit.scoring.score import score as score_of
-from nevkit.selection import Selection
-from tests.support.steps import answered, lines, mixed_records, write_lines
+from nevkit.core import registry
+from nevkit.core.errors import BenchError
+from nevkit.hf.api import score as score_of
+from nevkit.predictions.selection import Selection
+from tools.fixtures.steps import answered, lines, mixed_records, write_lines
 
 RECORDS = mixed_records(12)
 LINES = [{"id": f"r{n}", "prediction": p if n else None} for n, p in enumerate(answered(RECORDS))]
@@ -118,7 +118,7 @@ def test_a_file_that_answers_other_data_than_upstreams_names_the_flag(data, flag
 
 
 def test_the_split_is_the_one_that_the_ids_fit(cli, tmp_path):
-    rows = Selection.of("nev", {"data_dir": catalog.demo_folder("nev"), "split": "calibration"})
+    rows = Selection.of("nev", {"data_dir": registry.demo_folder("nev"), "split": "calibration"})
     path = write_lines(tmp_path / "p", [{"id": row.id, "prediction": None} for row in rows.rows()])
     status, out, _ = cli("score", "nev", path, "--demo")
     assert status == 0
@@ -126,14 +126,15 @@ def test_the_split_is_the_one_that_the_ids_fit(cli, tmp_path):
 
 
 def test_a_split_alone_finds_its_config():
-    demo = {"data_dir": catalog.demo_folder("nev"), "split": "test"}
+    demo = {"data_dir": registry.demo_folder("nev"), "split": "test"}
     unanswered = dict.fromkeys(row.id for row in Selection.of("nev", demo).rows())
     assert "config:heldout|split:test" in score_of("nev", unanswered, **demo)["signature"]
     with pytest.raises(BenchError, match="has no split 'tset'"):
         score_of("nev", unanswered, **demo | {"split": "tset"})
 
 
-@pytest.mark.parametrize("benchmark", [*catalog.ROOMS, None])
+@pytest.mark.slow
+@pytest.mark.parametrize("benchmark", [*registry.BENCHMARKS, None])
 def test_scoring_and_help_import_no_heavy_library(benchmark, cli, tmp_path):
     arguments = ["--help"]
     if benchmark:

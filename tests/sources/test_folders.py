@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from nevkit.errors import BenchError, BenchWarning, UnreachableError
+from nevkit.core.errors import BenchError, UnreachableError
 from nevkit.sources import folders, text
 from nevkit.sources.atomic import check_replaceable, writing
 from nevkit.sources.folders import open_folder
@@ -57,8 +57,9 @@ def test_a_mirror_is_asked_again_unless_it_is_pinned(cache):
         assert (pinned.read("f"), mirror.read("f")) == (b"old", b"new")
         with pytest.raises(UnreachableError, match=r"/m/g.*404.*data_dir"):
             mirror.read("g")
-    with pytest.warns(BenchWarning, match="downloaded earlier"):
-        assert mirror.read("f") == b"new"
+    assert not mirror.warnings
+    assert mirror.below("").read("f") == b"new"
+    assert "downloaded earlier" in mirror.warnings[0]
 
 
 def test_a_cut_download_leaves_nothing_behind(cache):

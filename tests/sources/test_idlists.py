@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from nevkit.errors import BenchError
+from nevkit.core.errors import BenchError
 from nevkit.sources.idlists import read_ids
 
 IDS = ["hotel/a=1,b=2", "007", "é"]

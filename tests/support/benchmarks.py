@@ -4,10 +4,10 @@ import json
 import random
 from dataclasses import replace
 
-from nevkit import catalog
-from nevkit.rows import Row
-from nevkit.scoring.judging import score_pairs
-from nevkit.selection import Selection
+from nevkit.core import registry
+from nevkit.core.row import Row
+from nevkit.predictions.selection import Selection
+from tests.support.scoring import score_pairs
 
 OPERATIONS = ("CLICK", "FILL", "SELECT")
 
@@ -58,7 +58,7 @@ def write_records(path, records):
 
 
 def demo(benchmark):
-    return {"data_dir": catalog.demo_folder(benchmark)}
+    return {"data_dir": registry.demo_folder(benchmark)}
 
 
 def rows_of(benchmark, **keywords):
@@ -73,8 +73,12 @@ def restated(rows, **origin):
 
 def scored(rows: list[Row], engine, run=None, **options):
     """`engine` is a baseline's name, or a function of a row."""
-    task = catalog.task_of(rows[0].reference)
-    answer = task.baselines()[engine] if isinstance(engine, str) else engine
+    task = registry.task_of(rows[0].reference)
+    answer = (
+        registry.benchmark(task.benchmark).baselines(task)[engine]
+        if isinstance(engine, str)
+        else engine
+    )
     references = [row.reference for row in rows]
     return score_pairs(
         task, references, list(map(answer, rows)), options, run=run, rows=lambda: rows

@@ -3,7 +3,7 @@
 import json
 
 import nev_bench
-from tests.support.mind2web import write_list
+from tools.fixtures.mind2web import write_list
 
 
 def load(folder, listed=("b1", "a0", "b0"), split="test_website", **keywords):

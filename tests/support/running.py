@@ -2,19 +2,20 @@
 
 import json
 
-from nevkit.engines.base import Choices
-from nevkit.engines.choose import choose_engine
-from nevkit.runner.plan import make_plan
-from nevkit.runner.run import Saving, run_plan
+from nevkit.core.errors import warn
+from nevkit.inference.engines.base import EngineOptions
+from nevkit.inference.engines.choose import choose_engine
+from nevkit.inference.runner.plan import make_plan
+from nevkit.inference.runner.run import Saving, run_plan
 
 
-def ask(rows, engine, out=None, *, resume=False, overwrite=False, **choices):
+def ask(rows, engine, out=None, *, resume=False, overwrite=False, **options):
     """The lines of a run by id, and its outcome."""
     rows, lines = list(rows), {}
     plan = make_plan(lambda: rows)
     saving = out and Saving(out, overwrite, resume)
-    chosen = choose_engine(engine, plan.task, Choices(**choices))
-    outcome = run_plan(plan, chosen, saving, lambda line: lines.update({line["id"]: line}))
+    chosen = choose_engine(engine, plan.task, EngineOptions(**options))
+    outcome = run_plan(plan, chosen, saving, lambda line: lines.update({line["id"]: line}), warn)
     return lines, outcome
 
 
@@ -31,5 +32,5 @@ def number_of(body):
 
 def hurry(monkeypatch):
     """Shorten the waits between attempts."""
-    monkeypatch.setattr("nevkit.engines.http.client.FIRST_BACKOFF", 0.002)
-    monkeypatch.setattr("nevkit.engines.http.client.LONGEST_BACKOFF", 0.02)
+    monkeypatch.setattr("nevkit.inference.engines.http.client.FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr("nevkit.inference.engines.http.client.LONGEST_BACKOFF", 0.02)

@@ -4,12 +4,15 @@ import gzip
 import json
 from functools import cache
 
-from nevkit import catalog
+from nevkit.benchmarks.wci.benchmark import BENCHMARK
+from nevkit.benchmarks.wci.tree import Tree
+from nevkit.core import registry
+from nevkit.core.errors import emitting
 from nevkit.pages.html import parse_html
-from nevkit.wci.benchmark import BENCHMARK
-from nevkit.wci.tree import Tree
+from nevkit.predictions.selection import Selection
+from tests.support.scoring import judge_values
 
-DEMO = catalog.demo_folder("wci")
+DEMO = registry.demo_folder("wci")
 TASK = BENCHMARK.task("all")
 REPORTS = {
     "gpt5": "eval-multistep-report-gpt5.json",
@@ -36,9 +39,10 @@ def expected(reference, name):
 
 def load_rows(data_dir, split="test", protocol="paper", config="all"):
     """The rows by their ids."""
-    task = BENCHMARK.task(config)
-    where = catalog.where(task, {"data_dir": data_dir, "protocol": protocol})
-    return {row.id: row for row in task.rows(where, split)}
+    chosen = {"data_dir": data_dir, "protocol": protocol, "config": config, "split": split}
+    selection = Selection.of("wci", chosen)
+    with emitting(selection.warnings):
+        return {row.id: row for row in selection.rows()}
 
 
 cached_rows = cache(load_rows)
@@ -55,7 +59,7 @@ def real_row(reference, case, protocol="paper"):
 
 
 def judge(row, reply, **options):
-    return TASK.judge([row.reference], [reply], options)[0]
+    return judge_values(TASK, [row.reference], [reply], options)[0]
 
 
 def plan(final_action, types=("observe", "reason", "act", "verify")):

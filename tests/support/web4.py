@@ -5,15 +5,16 @@ import json
 from functools import cache
 from pathlib import Path
 
-from nevkit import catalog
+from nevkit.benchmarks.web4.benchmark import BENCHMARK
+from nevkit.benchmarks.web4.rules import RULES
+from nevkit.core import registry
+from nevkit.core.options import DataOptions
 from nevkit.systemone.grading import accepted_positions
-from nevkit.systemone.wire import options_of, wire_answer
-from nevkit.task import Where
-from nevkit.web4.benchmark import BENCHMARK
-from nevkit.web4.rules import RULES
+from nevkit.systemone.protocol import build_answer, options_of
+from tests.support.scoring import judge_values
 
 TASK = BENCHMARK.task()
-DEMO = catalog.demo_folder("web4")
+DEMO = registry.demo_folder("web4")
 CASES = [
     "boundaries",
     "calibration-edges",
@@ -38,7 +39,7 @@ CASES = [
 @cache
 def rows_of(folder):
     """Both splits' rows. They are shared between tests, so leave them as they are."""
-    source = TASK.open(Where(data_dir=str(folder), demo=folder == DEMO))
+    source = TASK.open(DataOptions(data_dir=str(folder), demo=folder == DEMO))
     return [row for split in ("dev", "test") for row in source.rows(split)]
 
 
@@ -46,13 +47,13 @@ def read_submission(path, rows):
     def of_split(_, split):
         return [row for row in rows if row.reference["split"] == split]
 
-    (run,) = BENCHMARK.read_upstream(Path(path), of_split)
+    (run,) = BENCHMARK.upstream_format.read(Path(path), of_split)
     return run
 
 
 def judged(rows, predictions, meta=None):
     references = [row.reference for row in rows]
-    return TASK.judge(references, predictions, TASK.settle(references, {"meta": meta}))
+    return judge_values(TASK, references, predictions, {"meta": meta})
 
 
 def judged_case(reference, name):
@@ -75,7 +76,7 @@ def answers_to(row, *, right=True, sure=1.0):
             n, accepted = len(options_of(question)), accepted_positions(judged)
             chosen = next(position for position in range(n) if (position in accepted) == right)
             others = round((1 - sure) / (n - 1), 9)
-            answers[name] = wire_answer(
+            answers[name] = build_answer(
                 question, [sure if p == chosen else others for p in range(n)]
             )
     return answers

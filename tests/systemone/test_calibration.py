@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from nevkit.scoring.score import score
-from tests.support.steps import answered, choice, mixed_records, wire
+from nevkit.hf.api import score
+from tools.fixtures.steps import answer_with, answered, choice, mixed_records
 
 
 def test_kevs_65_published_figures(reference):
@@ -51,7 +51,7 @@ def test_the_figures_follow_their_definitions():
 
 def test_a_confidence_of_exactly_0_7_falls_in_the_lower_bin():
     records = [{"questions": {"q": choice("ab", label)}, "_meta": {"id": label}} for label in "ab"]
-    predictions = {"a": {"q": wire(a=0.7, b=0.3)}, "b": {"q": wire(a=0.65, b=0.35)}}
+    predictions = {"a": {"q": answer_with(a=0.7, b=0.3)}, "b": {"q": answer_with(a=0.65, b=0.35)}}
     assert score("nev", predictions, records=records)["ece"] == pytest.approx(0.175)
 
 

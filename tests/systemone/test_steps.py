@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from nevkit.errors import BenchWarning
-from nevkit.scoring.score import score
-from tests.support.steps import choice, record, wire
+from nevkit.core.errors import BenchWarning
+from nevkit.hf.api import score
+from tools.fixtures.steps import answer_with, choice, record
 
 
 def scored(*pairs, **keywords):
@@ -65,14 +65,14 @@ def test_values_and_the_next_step_stay_out_of_the_step_score():
 
 def test_accuracy_grades_the_choice_and_calibration_the_argmax():
     found = {"questions": {"q": choice("ab", "a")}}
-    result = scored((found, {"q": wire(a=0.4, b=0.6) | {"choice": "a", "confidence": 0.01}}))
+    result = scored((found, {"q": answer_with(a=0.4, b=0.6) | {"choice": "a", "confidence": 0.01}}))
     assert (result["accuracy"], result["argmax_accuracy"]) == (1, 0)
     assert (result["mean_conf"], result["n_choice_not_argmax"]) == (0.6, 1)
 
 
 def test_a_tie_goes_to_the_first_option_and_a_half_is_false():
     result = scored(
-        ({"questions": {"q": choice("ba", "b")}}, {"q": wire(a=0.5, b=0.5)}),
+        ({"questions": {"q": choice("ba", "b")}}, {"q": answer_with(a=0.5, b=0.5)}),
         (record(operation=None, done=False), {"done": {"noul": 0.5}}),
     )
     assert (result["accuracy"], result["argmax_accuracy"], result["n_noul_half"]) == (1, 1, 1)
@@ -80,27 +80,27 @@ def test_a_tie_goes_to_the_first_option_and_a_half_is_false():
 
 def test_accepted_options_merge_into_one_class():
     found = {"questions": {"q": choice("abc", "a", accept=["a", "b"])}}
-    result = scored((found, {"q": wire(a=0.3, b=0.3, c=0.4)}))
+    result = scored((found, {"q": answer_with(a=0.3, b=0.3, c=0.4)}))
     assert (result["accuracy"], result["argmax_accuracy"]) == (0, 1)
     assert (result["mean_conf"], result["brier"]) == pytest.approx((0.6, 0.32))
 
 
 def test_a_one_option_question_counts_for_accuracy_alone():
-    result = scored(({"questions": {"q": choice("a", "a")}}, {"q": wire(a=1)}))
+    result = scored(({"questions": {"q": choice("a", "a")}}, {"q": answer_with(a=1)}))
     assert (result["accuracy"], result["n_one_option"], result["n_calibrated"]) == (1, 1, 0)
 
 
 @pytest.mark.parametrize(
     "answer",
     [
-        wire(**{"2": float("nan"), "1": 0.1}),
-        wire(**{"2": 0.9, "1": -0.1}),
-        wire(**{"2": float("inf")}),
-        wire(**{"2": 10**400}),
-        wire(**{"2": 0.9, "9": 0.1}),
-        wire(**{"2": "0.9"}),
-        wire(**{"2": True}),
-        wire(**{"2": 0}),
+        answer_with(**{"2": float("nan"), "1": 0.1}),
+        answer_with(**{"2": 0.9, "1": -0.1}),
+        answer_with(**{"2": float("inf")}),
+        answer_with(**{"2": 10**400}),
+        answer_with(**{"2": 0.9, "9": 0.1}),
+        answer_with(**{"2": "0.9"}),
+        answer_with(**{"2": True}),
+        answer_with(**{"2": 0}),
         {"choice": "2", "probabilities": [0, 1]},
         {"choice": "2", "type": "noul"},
         {"choice": "9"},

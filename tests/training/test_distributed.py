@@ -8,8 +8,10 @@ import evaluate
 import pytest
 
 import nev_bench
-from nevkit import catalog
-from nevkit.selection import Selection
+from nevkit.core import registry
+from nevkit.predictions.selection import Selection
+
+pytestmark = pytest.mark.slow
 
 WORKER = """
 import json, sys, evaluate, nev_bench
@@ -23,13 +25,13 @@ for job, (name, shards) in jobs.items():
     results[job] = metric.compute(flat=True)
 print(json.dumps(results))
 """
-BENCHMARKS = list(catalog.ROOMS)
+BENCHMARKS = list(registry.BENCHMARKS)
 
 
 def pairs_of(benchmark):
     """An odd number, so that two equal shards must repeat one."""
     selection = Selection.of(benchmark, {"data_dir": nev_bench.DEMO, "split": "test"})
-    baseline = next(iter(selection.task.baselines().values()))
+    baseline = next(iter(selection.benchmark.baselines(selection.task).values()))
     pairs = [(baseline(row), row.stored()["reference"]) for row in selection.rows()]
     return pairs if len(pairs) % 2 else pairs[:-1]
 

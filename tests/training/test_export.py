@@ -3,13 +3,13 @@ import json
 
 import pytest
 
-from nevkit import catalog
 from nevkit.cli.main import main
-from nevkit.errors import BenchError, BenchWarning
-from nevkit.selection import Selection
-from nevkit.training.export import export
+from nevkit.core import registry
+from nevkit.core.errors import BenchError, BenchWarning
+from nevkit.hf.api import export
+from nevkit.predictions.selection import Selection
 
-DEMO = catalog.demo_folder("nev")
+DEMO = registry.demo_folder("nev")
 OWN = {
     "state": {"z": "line\u2028break \ud83d", "a": 1e-12},
     "questions": {
@@ -129,7 +129,7 @@ def test_chat_prompts_are_not_records(tmp_path):
 
 
 def test_a_misspelt_keyword_is_refused(tmp_path):
-    with pytest.raises(BenchError, match="no keyword `teachers`"):
+    with pytest.raises(BenchError, match="does not take `teachers`"):
         export("nev", tmp_path / "out.jsonl", data_dir=DEMO, teachers="x")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import nev_bench
 import web4_bench
-from nevkit.errors import BenchError, BenchWarning
+from nevkit.core.errors import BenchError, BenchWarning
 
 QUESTIONS = {
     "known": {"type": "noul", "label": True},

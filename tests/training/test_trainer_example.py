@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from nevkit import catalog
+from nevkit.core import registry
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "train_with_trainer.py"
 
@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "train_with_trainer.py"
 def save_tiny_model(folder):
     from transformers import BertConfig, BertForSequenceClassification, BertTokenizerFast, set_seed
 
-    text = Path(catalog.demo_folder("nev"), "heldout/calibration.jsonl").read_text("utf-8")
+    text = Path(registry.demo_folder("nev"), "heldout/calibration.jsonl").read_text("utf-8")
     words = sorted(set(re.findall("[a-z]+", text.lower())))
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     folder.mkdir()

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.steps import read_lines, record, write_lines
+from tools.fixtures.steps import read_lines, record, write_lines
 
 
 def test_a_teacher_labels_what_the_user_did_not(cli, tmp_path):

@@ -1,0 +1,1 @@
+"""What is made of scores: comparisons, calibration, audits, leaderboards and reports."""

@@ -1,0 +1,41 @@
+"""nev-bench, as shared code sees it."""
+
+import re
+
+from nevkit.benchmarks.nev import heldout
+from nevkit.benchmarks.nev.mind2web import tasks
+from nevkit.core.benchmark import Benchmark, LeaderboardRow
+from nevkit.core.row import Reference
+from nevkit.core.task import Task
+from nevkit.systemone.baselines import BASELINES
+
+_MIND2WEB = re.compile(r"mind.?2.?web|(?<![a-z0-9])m2w(?![a-z0-9])", re.IGNORECASE)
+
+
+def _published(task: Task) -> list[LeaderboardRow]:
+    if isinstance(task, tasks.Mind2WebTask):
+        return tasks.published_rows(task.variant)
+    return heldout.published_rows()
+
+
+def _is_mind2web(reference: Reference) -> bool:
+    """Records that another script rebuilt may be of any split."""
+    meta = reference.get("meta") or {}
+    named = (str(meta.get(key)) for key in ("source", "dataset", "id"))
+    return "action_uid" in meta or any(map(_MIND2WEB.search, named))
+
+
+BENCHMARK = Benchmark(
+    name="nev-bench",
+    description="pick the next browser step",
+    homepage="https://huggingface.co/datasets/akshat-OwO/nev-bench",
+    license="cc-by-4.0",
+    citation="@misc{nevbench, title = {nev-bench}, author = {akshat-OwO}, "
+    "url = {https://huggingface.co/datasets/akshat-OwO/nev-bench}}",
+    configs=[heldout.HeldoutTask(), *tasks.TASKS, tasks.IdsConfig()],
+    baselines=lambda task: BASELINES,
+    published=_published,
+    private_configs=[task.config for task in tasks.TASKS],
+    private_source="Mind2Web",
+    is_private=_is_mind2web,
+)

@@ -1,0 +1,1 @@
+"""The only code that imports Playwright. It needs the `browser` extra."""

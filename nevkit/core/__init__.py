@@ -1,0 +1,1 @@
+"""What every other package speaks: rows, predictions, verdicts, tasks and benchmarks."""

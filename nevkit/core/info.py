@@ -1,0 +1,116 @@
+"""What a config says of itself: data that is checked when its benchmark is imported."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from nevkit.core.options import DATA_DIR, TOKEN, Option, Options
+from nevkit.core.row import Row
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure of a score, under the key `name`."""
+
+    name: str
+    label: str
+    meaning: str
+    higher_is_better: bool = True
+    kind: Literal["rate", "percent", "number"] = "rate"
+    """A rate is pooled from `Verdict.counts`, gets an interval and can be compared."""
+    brief: bool = False
+    """Whether it stands beside the first metric wherever that is shown."""
+
+    @property
+    def explained(self) -> str:
+        return self.meaning if self.higher_is_better else f"{self.meaning}; lower is better"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfigInfo:
+    data_options: Sequence[Option] = ()
+    """Those beside `data_dir` and `token`, which every config takes."""
+    follows_id_list: bool = False
+    """Its rows are those of a list of ids that other configs may share. A sample is then the
+    start of the list (`list_place` in a reference), and a listed id may have no row."""
+
+    @property
+    def all_data_options(self) -> list[Option]:
+        return [DATA_DIR, *self.data_options, TOKEN]
+
+    @property
+    def recorded(self) -> list[str]:
+        return [option.name for option in self.data_options if option.recorded]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskInfo(ConfigInfo):
+    rule: str
+    """The scoring rule and its version, as in the signature."""
+    request_format: Literal["systemone", "chat"] = "systemone"
+    """What an engine is sent. Scoring never reads a request."""
+    metrics: Sequence[Metric]
+    """The first is the main one."""
+    scoring_options: Sequence[Option] = ()
+    breakdowns: Sequence[str] = ()
+    """Short columns that every result is broken down by, as `by_<column>`."""
+    ranking: Sequence[str] = ()
+    """The rates that order a leaderboard, if not the first published one."""
+    entry_splits: tuple[str, ...] = ()
+    """Splits that make one entry. They are run together, and the last gives the main figures."""
+    tuning_split: str | None = None
+    """Where a temperature is fitted."""
+    max_repeats: int = 1
+    address_variables: Sequence[str] = ("JEV_URL",)
+    """Where upstream's scripts look for a server's address, in order."""
+    settings: Callable[[Row], Mapping[str, Any]] = lambda row: {}
+    """The benchmark's own inference settings, as fields of a request's body."""
+
+    def __post_init__(self) -> None:
+        declared: list[Metric | Option] = [*self.metrics, *self.all_data_options]
+        names = Counter(one.name for one in (*declared, *self.scoring_options))
+        faults = {
+            "it needs a metric": not self.metrics,
+            "each metric needs a label and a meaning": not all(
+                metric.label and metric.meaning for metric in self.metrics
+            ),
+            "a name is declared twice": max(names.values()) > 1,
+            "only rates can rank": not set(self.ranking) <= set(self.rates),
+        }
+        if found := [fault for fault, is_there in faults.items() if is_there]:
+            raise TypeError(f"The task of the rule {self.rule}: {found[0]}.")
+
+    @cached_property
+    def by_name(self) -> dict[str, Metric]:
+        return {metric.name: metric for metric in self.metrics}
+
+    @cached_property
+    def rates(self) -> list[str]:
+        return [metric.name for metric in self.metrics if metric.kind == "rate"]
+
+    @cached_property
+    def others(self) -> list[str]:
+        """The figures that are not rates."""
+        return [metric.name for metric in self.metrics if metric.kind != "rate"]
+
+    @cached_property
+    def brief(self) -> list[str]:
+        """The figures of a compact table."""
+        return [metric.name for at, metric in enumerate(self.metrics) if metric.brief or not at]
+
+    @cached_property
+    def brief_rates(self) -> list[str]:
+        return [name for name in self.brief if name in self.rates]
+
+    def signed(self, options: Options) -> dict[str, object]:
+        """Resolved scoring options as the signature states them."""
+        values = {option.name: option.sign(options[option.name]) for option in self.scoring_options}
+        stated = {name: v for name, v in values.items() if v is not None and v is not False}
+        return {name: "yes" if value is True else value for name, value in stated.items()}
+
+    def implied_options(self, meta: Mapping[str, Any]) -> Options:
+        """The scoring options that follow from a run's meta line."""
+        values = {option.name: option.from_meta(meta) for option in self.scoring_options}
+        return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,78 @@
+"""A model's prediction for one row, and all of one model's predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+PREDICTIONS_FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Details:
+    """What is known of one answer besides its content. These are keys of a predictions file."""
+
+    error: str | None = None
+    """Why there is no answer: a kind of fault, then optionally `: ` and more about it."""
+    latency_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    finish_reason: str | None = None
+    truncated: bool | None = None
+    """The server cut the request short before it answered."""
+    model: str | None = None
+
+    def stated(self) -> dict[str, Any]:
+        return {key: value for key in DETAIL_KEYS if (value := getattr(self, key)) is not None}
+
+
+DETAIL_KEYS = tuple(detail.name for detail in fields(Details))
+
+
+class Prediction(NamedTuple):
+    value: Any = None
+    """None is unanswered, and a list holds repeats. Text is as the user gave it, never parsed.
+    Anything else is a JSON-like value that may hold NumPy values and Arrow's padding nulls."""
+    details: Sequence[Details] = ()
+    """One for each repeat, where they are known."""
+    upstream: object = None
+    """What a file in upstream's own format says of it, for that benchmark's `judge`."""
+
+
+def prediction_of(value: object) -> Prediction:
+    return Prediction(None if is_absent(value) else value)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model's predictions, whatever file or object they came from."""
+
+    name: str | None = None
+    """What tables call it: the model, else the file."""
+    location: str = "The run"
+    """What messages call it."""
+    predictions: Mapping[str, Prediction] = field(default_factory=dict)
+    """By row id. Empty where they go by position."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """The meta line: which rows were asked, of whom, and how."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Scoring options that the file implies; the user's own win."""
+    locations: Mapping[str, str] = field(default_factory=dict)
+    """By row id, where in the file it stands."""
+    warnings: Sequence[str] = ()
+    """What the reader fixed, ignored or found lost."""
+    stored: Mapping[str, Sequence[Any]] | None = None
+    """Of a saved dataset, the columns `reference` and `request`: it needs no other data."""
+    upstream: object = None
+    """What a benchmark's reader keeps of an upstream file for its own writer."""
+
+
+def name_in(meta: Mapping[str, Any], otherwise: str) -> str:
+    named = meta.get("model") or meta.get("engine")
+    return named if isinstance(named, str) else otherwise
+
+
+def is_absent(value: object) -> bool:
+    """None, NaN or pandas' NA: the ways of saying that there is no prediction."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"

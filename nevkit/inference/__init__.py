@@ -1,0 +1,1 @@
+"""Getting predictions: the engines, and the run that asks them."""

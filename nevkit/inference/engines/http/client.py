@@ -1,0 +1,224 @@
+"""Asking a server until it answers: what is retried, what fails a row and what stops the run."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nevkit.core.errors import BenchError, UnreachableError, say
+from nevkit.inference.engines.base import DEFAULT_TIMEOUT, EngineOptions, Job, Reply
+from nevkit.inference.engines.http import connections, replies
+from nevkit.inference.engines.http.address import Address
+from nevkit.inference.engines.http.keys import key_for, masked, secrets_of, variables_for
+from nevkit.inference.engines.http.listing import Listing
+from nevkit.inference.engines.pace import Pace
+
+TRIES = {"trouble": 8, "stall": 4, "garbage": 4, "final": 1}
+"""How often a row may meet each kind of fault."""
+FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 5.0
+LONGEST_PAUSE = 900.0
+DOWN_AFTER = 4.0
+"""Seconds without a connection after which a server that was up counts as down."""
+LOST_ROWS = 4
+"""So many rows given up with no sign of life between them stop the run."""
+LISTING_TIMEOUT = 4.0
+# A shorter key may be an ordinary word, and masking it would change an answer.
+_SHORTEST_IN_ANSWERS = 12
+
+
+@dataclass
+class FaultError(Exception):
+    kind: str
+    """A key of `TRIES`."""
+    error: str
+    status: int | None = None
+
+
+class Client:
+    def __init__(self, address: Address, request_format: str, options: EngineOptions) -> None:
+        self.address, self.request_format = address, request_format
+        self.key = key_for(address, request_format, options.api_key)
+        self.secrets = secrets_of(address, self.key)
+        self.connections = connections.Connections(address, self.key)
+        self.timeout = options.timeout or DEFAULT_TIMEOUT
+        self.pace = Pace(options.rate_limit)
+        self.upsets = 0
+        """How many faults there have been that a restart of the server would also cause."""
+        self.served = self._lost = 0
+        self._down_since: float | None = None
+        self._quiet_until = 0.0
+
+    async def ask(self, job: Job, body: bytes, check: Callable[[], Awaitable[None]]) -> Reply:
+        """`check` runs before each attempt, and may raise what an attempt would."""
+        faults: Counter[str] = Counter()
+        served_at_start = self.served
+        while True:
+            served = self.served
+            try:
+                await check()
+                await self.pace.turn()
+                exchange = await self._exchange(self.address, body, self.timeout)
+                reply = self._read(exchange, job.row.reference["private"])
+            except FaultError as fault:
+                # Losing the race for a rate limit that others win is no fault of this row.
+                if fault.status != 429 or self.served == served:
+                    faults[fault.kind] += 1
+                if faults[fault.kind] >= TRIES[fault.kind]:
+                    if self.served == served_at_start and not job.failed_before:
+                        self._count_loss(fault)
+                    return Reply(error=fault.error)
+                await asyncio.sleep(_backoff(faults.total()))
+            else:
+                self.served, self._lost = self.served + 1, 0
+                return reply
+
+    async def listing(self, address: Address) -> Listing:
+        """Empty if the server has none. A passing fault raises `FaultError`."""
+        exchange = await self._exchange(address, None, min(self.timeout, LISTING_TIMEOUT))
+        if exchange.status == 401:
+            raise self._stop(401, replies.complaint(masked(exchange.text, self.secrets)))
+        if _passes(exchange.status):
+            raise self._trouble(exchange, exchange.status, "")
+        if exchange.status != 200:
+            return Listing({})
+        body = replies.parsed(masked(exchange.text, self.secrets, _SHORTEST_IN_ANSWERS))
+        if body is None:
+            raise FaultError("garbage", "failed (the list of models is not JSON)")
+        return Listing.read(body)
+
+    async def first_listing(self, address: Address) -> Listing:
+        faults: Counter[str] = Counter()
+        while True:
+            try:
+                await self.pace.turn()
+                return await self.listing(address)
+            except FaultError as fault:
+                faults[fault.kind] += 1
+                if faults["stall"] == 3:
+                    raise self._down("it takes the connection and sends nothing") from None
+                if faults.total() == 5 or fault.kind == "final":
+                    return Listing({})
+                await asyncio.sleep(FIRST_BACKOFF)
+
+    async def _exchange(
+        self, address: Address, body: bytes | None, timeout: float
+    ) -> connections.Exchange:
+        start = time.monotonic()
+        try:
+            exchange = await self.connections.exchange(address, body, timeout)
+        except connections.NoConnectionError as error:
+            self.upsets += 1
+            self._down_since = self._down_since or start
+            if time.monotonic() - self._down_since >= (DOWN_AFTER if self.served else 0.5):
+                raise self._down(masked(str(error), self.secrets)) from None
+            raise FaultError("trouble", "failed (no connection)") from None
+        except connections.BrokenReplyError:
+            self.upsets += 1
+            raise FaultError("trouble", "failed (the reply was cut short)") from None
+        except TimeoutError:
+            self.upsets += 1
+            raise FaultError("stall", f"failed (no reply within {timeout:g} s)") from None
+        except connections.HugeReplyError:
+            raise FaultError(
+                "final", f"failed (a reply over {connections.MAX_REPLY // 2**20} MiB)"
+            ) from None
+        self._down_since = None
+        return exchange
+
+    def _read(self, exchange: connections.Exchange, private: bool) -> Reply:
+        status = exchange.status
+        if 200 <= status < 300:
+            body = replies.parsed(masked(exchange.text, self.secrets, _SHORTEST_IN_ANSWERS))
+            status = replies.inner_status(body) or status
+            if status < 300:
+                return replace(self._answer(body), latency_ms=exchange.latency_ms)
+        # A complaint may quote the request.
+        detail = "" if private else replies.complaint(masked(exchange.text, self.secrets))
+        if _passes(status):
+            raise self._trouble(exchange, status, detail)
+        if status < 400:
+            target = masked(exchange.headers.get("location", ""), self.secrets).partition("?")[0]
+            raise self._stop(status, replies.complaint(target))
+        if status in (401, 402, 403, 404, 405, 407, 410, 415):
+            raise self._stop(status, detail)
+        if private and "max_tokens_exceeded" in exchange.text:
+            detail = "max_tokens_exceeded"
+        return Reply(error=_error("refused", status, detail))
+
+    def _answer(self, body: Mapping[str, Any] | None) -> Reply:
+        if body is None:
+            raise FaultError("garbage", "failed (the reply is not JSON)")
+        read = replies.chat_reply if self.request_format == "chat" else replies.systemone_reply
+        try:
+            return read(body)
+        except replies.UnusableError as error:
+            raise FaultError("garbage", str(error)) from None
+
+    def _trouble(self, exchange: connections.Exchange, status: int, detail: str) -> FaultError:
+        self.upsets += status in (502, 503, 504)
+        if (pause := replies.retry_after(exchange.headers)) is not None:
+            if pause > LONGEST_PAUSE:
+                raise BenchError(
+                    f"{self.address} asks for a pause of {pause / 60:,.0f} minutes "
+                    f"(HTTP {status}). Run this again after that."
+                )
+            if pause >= 5 and time.monotonic() > self._quiet_until:
+                self._quiet_until = time.monotonic() + pause
+                say(f"{self.address} asks for a pause of {pause:.0f} s (HTTP {status}). Waiting.")
+            self.pace.hold(pause)
+        return FaultError("trouble", _error("failed", status, detail), status)
+
+    def _count_loss(self, fault: FaultError) -> None:
+        self._lost += fault.kind in ("trouble", "stall")
+        if self._lost > LOST_ROWS:
+            fix = {
+                "stall": "Raise --timeout or lower --concurrency",
+                "trouble": "Wait or set --rate-limit"
+                if fault.status == 429
+                else "Check the server",
+            }
+            raise UnreachableError(
+                f"{self.address} has answered none of the last {self._lost} rows; the last one "
+                f"{fault.error.rstrip('.')}. {fix[fault.kind]}, then run this again."
+            )
+
+    def _down(self, cause: str) -> UnreachableError:
+        server = "a chat server" if self.request_format == "chat" else "kev.serve, for Nev or Kev"
+        fix = f"Start the server there ({server})"
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            fix = "If you trust its certificate, name that file in SSL_CERT_FILE"
+        return UnreachableError(
+            f"Cannot reach {self.address} ({cause}). {fix}, or give another address as the engine."
+        )
+
+    def _stop(self, status: int, detail: str) -> BenchError:
+        if status < 400:
+            fix = "Redirects are not followed. If you trust that address, give it as the engine."
+        elif status == 402:
+            fix = "Add credit to the account, then run this again."
+        elif status in (401, 403) and self.key:
+            fix = f"Check that {self.key.name} is valid for this server and model."
+        elif status in (401, 403):
+            ways = [f"set {name}" for name in variables_for(self.address, self.request_format)[:1]]
+            ways.append("name its variable with --key-env NAME (api_key=)")
+            fix = f"No key was sent. To send one, {' or '.join(ways)}."
+        else:
+            kind = "an OpenAI-compatible chat" if self.request_format == "chat" else "a System One"
+            fix = f"Check the model's name, and that this is {kind} endpoint."
+        said = f" ({detail})" if detail else ""
+        return BenchError(f"{self.address} answered HTTP {status}{said}. {fix}")
+
+
+def _passes(status: int) -> bool:
+    return status in (408, 429) or status >= 500
+
+
+def _error(outcome: str, status: int, detail: str) -> str:
+    return f"{outcome} (HTTP {status})" + (f": {detail}" if detail else "")
+
+
+def _backoff(faults: int) -> float:
+    return min(FIRST_BACKOFF * 2.0 ** max(faults - 1, 0), LONGEST_BACKOFF) * random.uniform(0.6, 1)

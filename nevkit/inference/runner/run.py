@@ -1,0 +1,243 @@
+"""The run: reuse what is saved, ask for the rest, and save each reply as it comes."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from nevkit import __version__
+from nevkit.core import jsontext
+from nevkit.core.errors import BenchError, MixedError, quoted, say
+from nevkit.core.prediction import PREDICTIONS_FORMAT
+from nevkit.inference.engines.base import Engine, Job, Reply
+from nevkit.inference.runner.journal import Journal
+from nevkit.inference.runner.plan import Plan
+from nevkit.inference.runner.resume import AFRESH, Saved, check_same_model, saved_meta, take_stock
+from nevkit.inference.runner.tally import Tally
+
+Line = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Saving:
+    out: str | os.PathLike[str]
+    overwrite: bool = False
+    resume: bool = False
+    """The user vouches that the model is the same, where that cannot be established."""
+    trusts_functions: bool = False
+    """Take the same function for the same model, with a warning."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    meta: Mapping[str, Any]
+    tally: Tally
+
+
+def run_plan(
+    plan: Plan,
+    engine: Engine,
+    saving: Saving | None = None,
+    keep: Callable[[Line], None] = lambda line: None,
+    warn: Callable[[str], None] = lambda warning: None,
+) -> Outcome:
+    """`keep` gets every line that counts, reused or new. The run itself holds none of them.
+
+    `warn` gets each warning as it arises, since a run may take hours.
+    """
+    tally, saved, told = Tally(), Saved(), set[str]()
+
+    def tell(warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            if warning not in told:
+                told.add(warning)
+                warn(warning)
+
+    def count(line: Line) -> None:
+        tally.add(line)
+        keep(line)
+
+    tell(engine.warnings)
+    with ExitStack() as stack:
+        journal = stack.enter_context(Journal(saving.out)) if saving else None
+        if journal and saving:
+            saved = _open(journal, saving, plan, count)
+        tally.reused = len(saved.answered)
+        missing = plan.n_requests - tally.reused
+        if plan.private and engine.remote and missing:
+            say(
+                f"Sending {plan.private} test content to {engine.remote}. It must stay out of "
+                "training data: check that this host does not keep or train on requests."
+            )
+        meta = _meta(plan, engine)
+        if journal and saving and saved.meta and saved.answered:
+            tell(_check_reuse(journal.location, saved.meta, meta, saving))
+            meta = _resumed(saved.meta, meta)
+            if journal.torn or meta != saved.meta:
+                journal.write_meta(meta)
+        doubted = bool(meta["identity"]["doubt"])
+        stack.enter_context(_accounting(tally, journal, doubted))
+        progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
+        try:
+            for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
+                meta = _with_served_model(meta, reply.model)
+                line = _line(job, reply, plan)
+                if journal:
+                    journal.append(meta, line)
+                tally.asked += 1
+                tell(engine.warnings)
+                count(line)
+                progress.update()
+                if reply.error:
+                    progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
+        except MixedError as error:
+            if journal:
+                journal.write_meta({**meta, "mixed": str(error)})
+            raise
+    tell(_of_the_server(tally, meta["settings"]))
+    return Outcome(meta, tally)
+
+
+def _of_the_server(tally: Tally, settings: Mapping[str, Any]) -> Iterator[str]:
+    if tally.truncated:
+        yield f"The server cut {tally.truncated:,} requests short before it answered them."
+    complained_of = set(re.findall(r"\w+", " ".join(tally.examples.values())))
+    for name in settings:
+        if name in complained_of:
+            yield (
+                f"The server complains of the setting {quoted(name)}. Change it, or leave it out "
+                f"with --set {name}=null (settings={{{name!r}: None}})."
+            )
+
+
+def _open(journal: Journal, saving: Saving, plan: Plan, count: Callable[[Line], None]) -> Saved:
+    if saving.overwrite and saving.resume:
+        raise BenchError("--overwrite and --resume exclude each other. Pass only one.")
+    meta = saved_meta(journal)
+    if meta is None or saving.overwrite:
+        journal.forget()
+        return Saved()
+    saved = take_stock(journal, meta, plan, count)
+    if journal.torn:
+        say(f"{journal.location}: its last line was cut short, and is dropped.")
+    return saved
+
+
+def _meta(plan: Plan, engine: Engine) -> Mapping[str, Any]:
+    identity = asdict(engine.identify())
+    meta = {
+        "format": PREDICTIONS_FORMAT,
+        "version": __version__,
+        "engine": identity.pop("engine"),
+        "model": identity.pop("model"),
+        "served_model": None,
+        "settings": engine.settings(plan.first),
+        "changed_settings": engine.changed_settings(plan.first),
+        **plan.meta,
+        "identity": identity,
+    }
+    # As it will read back, so that it compares equal to a saved one.
+    return dict(jsontext.loads(jsontext.dumps(meta)))
+
+
+def _check_reuse(
+    location: str, saved: Mapping[str, Any], meta: Mapping[str, Any], saving: Saving
+) -> Iterator[str]:
+    """Refuse another model's answers, and warn of those that may be."""
+    old, new = saved["identity"], meta["identity"]
+    trusted = saving.trusts_functions and meta["engine"] == "function" and old == new
+    check_same_model(location, saved, meta, saving.resume or trusted)
+    if trusted and new["doubt"] and not saving.resume:
+        yield (
+            f"Reusing the answers in {location}, which a function of this name and code gave. If "
+            "its weights have changed since, pass overwrite=True, or give each version its own "
+            "model= name."
+        )
+    if old.get("code") != new["code"] and not saving.resume:
+        yield (
+            f"Reusing the answers in {location}, which other code gave under the name "
+            f"{quoted(new['asked_for'])}. If it answers differently, start afresh with "
+            "--overwrite (overwrite=True)."
+        )
+
+
+def _resumed(saved: Mapping[str, Any], meta: Mapping[str, Any]) -> Mapping[str, Any]:
+    old, new = saved["identity"], meta["identity"]
+    # A server that has fallen silent about its checkpoint must not erase what is known of it.
+    identity = new if new["checkpoint"] or not old.get("checkpoint") else old
+    named = {key: saved.get(key) for key in ("model", "served_model")}
+    return {**meta, **named, "identity": identity}
+
+
+def _with_served_model(meta: Mapping[str, Any], served: str | None) -> Mapping[str, Any]:
+    if served in (None, meta["served_model"]):
+        return meta
+    if meta["served_model"] is not None:
+        raise BenchError(
+            f"The server now answers as {quoted(served)}, and the earlier answers are those of "
+            f"{quoted(meta['served_model'])}. They are not mixed. {AFRESH}"
+        )
+    echoed = served == meta["identity"]["asked_for"]
+    return {**meta, "served_model": served, "model": meta["model"] if echoed else served}
+
+
+def _jobs(plan: Plan, saved: Saved) -> Iterator[Job]:
+    if len(saved.answered) == plan.n_requests:
+        return
+    seen: set[str] = set()
+    for row in plan.rows():
+        if row.id not in seen:
+            seen.add(row.id)
+            for repeat in range(plan.repeats):
+                if (row.id, repeat) not in saved.answered:
+                    yield Job(row, repeat, (row.id, repeat) in saved.failed)
+
+
+def _line(job: Job, reply: Reply, plan: Plan) -> Line:
+    line: dict[str, Any] = {"id": job.row.id}
+    if plan.task.info.max_repeats > 1:
+        line["repeat"] = job.repeat
+    line["prediction"] = reply.prediction
+    line |= reply.stated()
+    if reply.latency_ms is not None:
+        line["latency_ms"] = round(reply.latency_ms, 2)
+    return line | {"request": plan.digests[job.row.id]}
+
+
+def _progress(total: int, done: int) -> Any:
+    # tqdm.auto warns in a notebook without widgets, and the plain bar works there too.
+    from tqdm import tqdm
+
+    live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total,
+        initial=done,
+        unit=" requests",
+        smoothing=0.05,
+        leave=False,
+        # A log gets a line now and then, not ten a second.
+        delay=0.5 if live else 30,
+        mininterval=0.2 if live else 30,
+        maxinterval=60,
+    )
+
+
+@contextmanager
+def _accounting(tally: Tally, journal: Journal | None, doubted: bool) -> Iterator[None]:
+    """However the run ends, say what it did."""
+    advice = ""
+    try:
+        yield
+    except KeyboardInterrupt:
+        advice = f" To go on, run it again{' with --resume (resume=True)' if doubted else ''}."
+        raise
+    finally:
+        unanswered = f" ({tally.faults.total():,} refused or failed)" if tally.faults else ""
+        if journal:
+            saved = f" Saved in {journal.location}.{advice}" if tally.reused + tally.asked else ""
+            say(f"{tally.reused:,} answers reused, {tally.asked:,} asked for{unanswered}.{saved}")
+        else:
+            say(f"{tally.asked:,} answers asked for{unanswered}.")

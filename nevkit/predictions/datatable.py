@@ -1,0 +1,155 @@
+"""A user's dataset or DataFrame, read by column and without importing its library."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from nevkit.core import jsontext, registry
+from nevkit.core.errors import BenchError, some
+from nevkit.core.prediction import Prediction, prediction_of
+from nevkit.core.row import Reference, Row, read_reference, read_references
+from nevkit.predictions.arrow import values_of
+from nevkit.predictions.details import RUN_ATTRIBUTE
+from nevkit.predictions.lines import PREDICTION_KEYS, Line
+from nevkit.predictions.selection import Selection
+from nevkit.predictions.table_files import column_lines
+
+
+def is_table(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return False
+    return hasattr(value, "column_names") or hasattr(value, "columns")
+
+
+def is_splits(value: object) -> bool:
+    """Whether this is a `DatasetDict`, or a plain dict like one."""
+    return isinstance(value, Mapping) and is_table(next(iter(value.values()), None))
+
+
+def listed(values: Any, what: str) -> list[Any]:
+    """A column, an array, a Series or any other iterable as a list."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise BenchError(
+            f"`{what}` is a {type(values).__name__}. Pass a list with one item for each row."
+        )
+    if is_table(values):
+        raise BenchError(f"`{what}` is a whole table. Pass its column, as in ds[{what[:-1]!r}].")
+    return _items(values)
+
+
+def _items(values: Any) -> list[Any]:
+    if "Json(" in repr(getattr(values, "features", None)) and is_table(values.source):
+        name = values.column_name
+        values = values.source.select_columns([name]).with_format("arrow")[:][name]
+    if hasattr(values, "to_pylist"):
+        return values_of(values)
+    if hasattr(values, "to_list"):
+        return list(values.to_list())
+    # Slicing a dataset's column is fifty times faster than iterating over it.
+    return list(values[:] if isinstance(values, Sequence) and hasattr(values, "source") else values)
+
+
+class DataTable:
+    """A dataset, a DataFrame, a mapping of columns or a list of rows; or a dict of such splits."""
+
+    def __init__(self, given: Any, described: Sequence[str] = ()) -> None:
+        version = getattr(getattr(given, "info", None), "version", None)
+        own = getattr(version, RUN_ATTRIBUTE, None) or getattr(given, RUN_ATTRIBUTE, None)
+        self._described = [own] if isinstance(own, str) else described
+        self.splits: dict[str, DataTable] = {}
+        if is_splits(given):
+            self.splits = {name: DataTable(table) for name, table in given.items()}
+        elif hasattr(given, "with_format"):
+            given = given.with_format(None)
+        if not isinstance(given, Mapping) and not (is_table(given) and hasattr(given, "__len__")):
+            given = _by_column(listed(given if not is_table(given) else iter(given), "ds"))
+        self._given = given
+
+    @cached_property
+    def names(self) -> list[str]:
+        if self.splits:
+            return self._main_splits[0].names
+        table = self._given
+        names = table if isinstance(table, Mapping) else getattr(table, "column_names", None)
+        return list(table.columns if names is None else names)
+
+    @property
+    def described(self) -> Sequence[str]:
+        """What `predict` has said of the run, if it made this table."""
+        tables = [self, *self._main_splits] if self.splits else [self]
+        return [text for table in tables for text in table._described]
+
+    def column(self, name: str) -> list[Any]:
+        """Of several splits, only those that a command would score by default."""
+        if self.splits:
+            return [value for table in self._main_splits for value in table.column(name)]
+        if name not in self.names:
+            raise BenchError(f"The dataset has no `{name}` column; it has {some(self.names, 20)}.")
+        return listed(self._given[name], name)
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return read_references(self.column("reference"))
+
+    def of_split(self, splits: Sequence[str]) -> "DataTable":
+        """The one split that is asked for, if this is a dict that has it."""
+        return self.splits.get(splits[0], self) if len(splits) == 1 else self
+
+    def narrowed(self, asked: Selection) -> "DataTable":
+        """The rows of the config, split and options asked for, and of those the sample or ids."""
+        recorded = (option.name for option in asked.benchmark.data_options if option.recorded)
+        wanted = {"config": asked.config, "split": asked.split}
+        wanted |= {name: asked.given.get(name) for name in recorded}
+        if not any(wanted.values()) and asked.sample is None and asked.ids is None:
+            return self
+        kept = list(enumerate(self.references))
+        for key, value in wanted.items():
+            names = value if isinstance(value, tuple) else [value]
+            if value and not (kept := [(n, ref) for n, ref in kept if ref.get(key) in names]):
+                present = some(dict.fromkeys(reference.get(key) for reference in self.references))
+                raise BenchError(
+                    f"The dataset has no rows of the {key} {some(names)}; it has {present}. "
+                    f"Leave out {key}=."
+                )
+        references = [reference for _, reference in kept]
+        benchmark = registry.benchmark(references[0]["benchmark"])
+        own = replace(asked, benchmark=benchmark, config=references[0]["config"])
+        chosen = own.choose([reference["id"] for reference in references], references)
+        columns = {name: self.column(name) for name in self.names}
+        columns = {name: [its[kept[n][0]] for n in chosen] for name, its in columns.items()}
+        return DataTable(columns, self.described)
+
+    def predictions(self) -> list[Prediction]:
+        name = next((name for name in PREDICTION_KEYS if name in self.names), "prediction")
+        return list(map(prediction_of, self.column(name)))
+
+    def rows(self) -> list[Row]:
+        return list(map(Row, map(jsontext.loads, self.column("request")), self.references))
+
+    def lines(self) -> Iterator[Line]:
+        index = getattr(self._given, "index", None)
+        if "id" not in self.names and "id" in getattr(index, "names", ()):
+            return DataTable(self._given.reset_index()).lines()
+        return column_lines(self.names, self.column, "the table")
+
+    @cached_property
+    def _main_splits(self) -> list["DataTable"]:
+        first = next(iter(self.splits.values()))
+        if len(self.splits) == 1:
+            return [first]
+        task = registry.task_of(read_reference(first.column("reference")[0]))
+        names = task.info.entry_splits or ("test",)
+        main = [self.splits[name] for name in names if name in self.splits]
+        if not main:
+            raise BenchError(
+                f"The dataset has several splits ({some(self.splits)}). Pass one, as in "
+                f"ds[{next(iter(self.splits))!r}]."
+            )
+        return main
+
+
+def _by_column(rows: Sequence[Any]) -> dict[str, list[Any]]:
+    if not rows or not all(isinstance(row, Mapping) for row in rows):
+        raise BenchError("`ds` is not a dataset. Pass what `load` or `load_dataset` returned.")
+    return {name: [row.get(name) for row in rows] for name in rows[0]}

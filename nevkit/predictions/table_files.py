@@ -1,0 +1,87 @@
+"""Predictions in tables: CSV and Parquet files, and DataFrames."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from nevkit.core.errors import BenchError, some
+from nevkit.core.prediction import DETAIL_KEYS
+from nevkit.predictions.arrow import values_of
+from nevkit.predictions.lines import DECIDING_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
+from nevkit.sources.csvfiles import column_name, read_csv
+from nevkit.sources.text import MAX_UNPACKED, read_text, too_large
+
+_COLUMNS = (*DECIDING_KEYS, *DETAIL_KEYS)
+_NUMERIC = ("repeat", "latency_ms", "input_tokens", "output_tokens")
+
+
+def csv_lines(path: Path, delimiter: str) -> Iterator[Line]:
+    lines = read_csv(read_text(path, str(path)), delimiter, ["id"], str(path))
+    header = list(map(column_name, next(lines, (0, []))[1]))
+    _wanted(header, str(path))
+    for number, cells in lines:
+        at = f"{path}, line {number}"
+        yield at, _csv_line(header, cells, at)
+
+
+def parquet_lines(path: Path) -> Iterator[Line]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            columns = _wanted(names := file.schema_arrow.names, str(path))
+            columns += [name for name in STORED_KEYS if name in names]
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MAX_UNPACKED:
+                raise too_large(f"{path}, unpacked", MAX_UNPACKED)
+            table = file.read(columns)
+            cells = zip(*(values_of(table[name]) for name in columns), strict=True)
+            lines = [dict(zip(columns, line, strict=True)) for line in cells]
+    except (pa.ArrowException, OSError) as error:
+        raise BenchError(
+            f"{path}: the Parquet file is damaged ({error}). Write it again."
+        ) from None
+    return _numbered(lines, str(path))
+
+
+def column_lines(
+    columns: Sequence[str], values: Callable[[str], Sequence[Any]], location: str
+) -> Iterator[Line]:
+    names = _wanted(columns, location)
+    lines = zip(*map(values, names), strict=True)
+    return _numbered((dict(zip(names, line, strict=True)) for line in lines), location)
+
+
+def _numbered(lines: Iterable[dict[str, Any]], location: str) -> Iterator[Line]:
+    for number, line in enumerate(lines, 1):
+        yield f"{location}, row {number}", {column_name(key): value for key, value in line.items()}
+
+
+def _wanted(columns: Sequence[str], location: str) -> list[str]:
+    wanted = [column for column in columns if column_name(column) in _COLUMNS]
+    names = [column_name(column) for column in wanted]
+    if "id" not in names or not set(names) & set(PREDICTION_KEYS):
+        raise BenchError(
+            f"{location}: it needs the columns `id` and `prediction`, and has {some(columns, 8)}. "
+            "Rename or add them."
+        )
+    if len(set(names)) < len(names):
+        raise BenchError(f"{location}: two of its columns have one name. Keep one of them.")
+    return wanted
+
+
+def _csv_line(header: Sequence[str], cells: Sequence[str], at: str) -> dict[str, Any]:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise BenchError(
+            f"{at}: {len(cells)} cells under a header of {len(header)}. Quote each prediction."
+        )
+    line: dict[str, Any] = dict.fromkeys(header)
+    line.update((name, cell) for name, cell in zip(header, cells, strict=False) if cell.strip())
+    line["id"] = (line["id"] or "").strip() or None
+    for name in _NUMERIC:
+        try:
+            line[name] = float(line[name]) if line.get(name) else None
+        except ValueError:
+            line[name] = line[name] if name == "repeat" else None
+    return line

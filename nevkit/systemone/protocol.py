@@ -1,0 +1,42 @@
+"""System One's protocol: what a question sends, and how an answer is written."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+SENT = ("type", "instructions", "criteria")
+"""The keys of a question that a model may see."""
+GRADED_TYPES = ("noul", "choice", "score")
+
+
+def options_of(question: Mapping[str, Any]) -> list[str]:
+    """A request's question's options, in order. Empty for a type that has none."""
+    if question["type"] == "noul":
+        return ["false", "true"]
+    if question["type"] == "choice":
+        return list(question["criteria"])
+    if question["type"] == "score":
+        return [str(level) for level in range(len(question["criteria"]))]
+    return []
+
+
+def build_answer(question: Mapping[str, Any], probabilities: Sequence[float]) -> dict[str, Any]:
+    """The answer to a request's question, from probabilities in the order of `options_of`."""
+    if question["type"] == "noul":
+        return {"type": "noul", "noul": probabilities[1]}
+    options, top, n = options_of(question), max(probabilities), len(probabilities)
+    answer: dict[str, Any] = {"type": question["type"]}
+    if question["type"] == "choice":
+        answer["choice"] = options[list(probabilities).index(top)]
+    else:
+        mean = sum(level * p for level, p in enumerate(probabilities))
+        answer["score"] = min(mean, float(n - 1))
+        answer["legend"] = dict(zip(options, question["criteria"], strict=True))
+    answer["probabilities"] = dict(zip(options, probabilities, strict=True))
+    answer["confidence"] = choice_confidence(probabilities)
+    return answer
+
+
+def choice_confidence(probabilities: Sequence[float]) -> float:
+    """The `confidence` field as TypeSafe's and Kev's servers fill it. No metric reads it."""
+    n = len(probabilities)
+    return min(max((n * max(probabilities) - 1) / (n - 1), 0.0), 1.0) if n > 1 else 1.0

@@ -1,0 +1,1 @@
+"""confirm-bench: a tiny benchmark that docs/adding.md walks through."""
