@@ -41,7 +41,7 @@ class Option:
     sign: Callable[[Any], object] = lambda value: value
     """Of a scoring option: its value in the signature. None and False are left out."""
     from_meta: Callable[[Mapping[str, Any]], Any] = lambda meta: None
-    """Of a scoring option: the value that a run's meta line implies."""
+    """The value that a run's meta line implies."""
     to_meta: Callable[[Any], Mapping[str, Any]] = lambda value: {}
     """The keys of a meta line from which `from_meta` gets this value back."""
 

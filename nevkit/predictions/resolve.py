@@ -61,7 +61,8 @@ def locate(run: Run, asked: Selection) -> Selection:
     config = asked.config or _stated(run, "config", str)
     found = replace(asked, config=config, split=asked.split or stated_splits(run))
     for option in found.chosen.info.data_options:
-        if option.recorded and (value := _stated(run, option.name, option.value_type)):
+        stated = _stated(run, option.name, option.value_type) if option.recorded else None
+        if value := stated or option.from_meta(run.meta):
             found = replace(found, given={option.name: option.check(value), **found.given})
     if found.config is None or not found.split:
         found = _by_ids(run, found)
