@@ -86,7 +86,7 @@ def load(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -155,7 +155,7 @@ def score(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -209,7 +209,7 @@ def compare(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -261,7 +261,7 @@ def calibrate(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -305,7 +305,7 @@ def audit(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -351,7 +351,7 @@ def leaderboard(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -404,7 +404,7 @@ def report(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -452,7 +452,7 @@ def export(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -484,7 +484,7 @@ def build(
     Args:
         out: A new folder, or an earlier build.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
 

@@ -25,7 +25,7 @@ benchmarks  hf  cli  __main__
 LAYER = {name: at for at, layer in enumerate(LAYERS.split()) for name in layer.split(",")}
 ONLY_IN = {"datasets": "hf", "evaluate": "hf", "playwright": "browser"}
 BUILT_ON_IT = ("builders", "metrics", "nev_bench", "web4_bench", "wci_bench", "tests", "tools")
-EDGES = ("nevkit.hf.", "nevkit.cli.", "nevkit.pages.step")
+EDGES = ("nevkit.hf.", "nevkit.cli.", "nevkit.pages.step", "nevkit.inference.engines.answers")
 BENCHMARKS = list(map(registry.benchmark, registry.BENCHMARKS))
 PACKAGES = set(map(registry.short_name, registry.BENCHMARKS))
 OWN_NAMES = {

@@ -12,6 +12,7 @@ from typing import Any
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.core.prediction import Prediction, name_in
 from nevkit.core.row import Reference
+from nevkit.core.spool import Spool
 from nevkit.core.verdict import Graded, Verdict, pooled, rate
 from nevkit.core.views import Part, Table, Text
 from nevkit.predictions.datatable import DataTable
@@ -41,9 +42,10 @@ class _Rows:
 
     @classmethod
     def of(cls, result: Result, split: str | None, inside: bool) -> "_Rows":
-        """The result's rows inside or outside a split; all of them, if that leaves none."""
-        kept = [n for n, ref in enumerate(result.references) if (ref["split"] == split) == inside]
-        return cls(result, kept or range(len(result.references)))
+        """The rows that were asked, inside or outside a split; all, if that leaves none."""
+        asked = [at for at, ref in enumerate(result.references) if result.was_asked(ref["id"])]
+        kept = [at for at in asked if (result.references[at]["split"] == split) == inside]
+        return cls(result, kept or asked)
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -60,8 +62,11 @@ class _Rows:
         return [found for row in self._each() for found in scaling.observe(*row)]
 
     def tempered(self, temperature: float) -> list[Prediction]:
+        spool = Spool()
         return [
-            self.result.predictions[at]._replace(value=scaling.tempered(*row, temperature))
+            self.result.predictions[at]._replace(
+                held=spool.put(scaling.tempered(*row, temperature))
+            )
             for at, row in zip(self.positions, self._each(), strict=True)
         ]
 
@@ -72,8 +77,12 @@ class _Rows:
 
 
 class Calibration(ShownDict):
-    predictions: dict[str, Any]
-    """The tempered ones, by id."""
+    _tempered: Mapping[str, Prediction]
+
+    @cached_property
+    def predictions(self) -> dict[str, Any]:
+        """The tempered ones, by id."""
+        return {id: prediction.value for id, prediction in self._tempered.items()}
 
 
 def _parts(values: Mapping[str, Any], heading: str) -> list[Part]:
@@ -112,6 +121,7 @@ def calibrate(
         raise BenchError(
             f"max_error is {quoted(max_error)}. Pass a rate from 0 to 1, such as 0.05."
         )
+    scoring = replace(scoring, absent_is_wrong=False)
     result = score(given, scoring)
     tuning = result.task.info.tuning_split
     if result.task.info.request_format != "systemone":
@@ -123,29 +133,33 @@ def calibrate(
         fit = given.splits.get(str(tuning))
     data = replace(scoring.selection, config=None, split=(), sample=None, ids=None)
     if fit is not None:
-        fitted = _with_tuning_rows(score(fit, Scoring(data)), fit, data)
+        fitted = _with_tuning_rows(score(fit, Scoring(data, absent_is_wrong=False)), fit, data)
     else:
         fitted = _with_tuning_rows(result, given, data) if scoring.ds is None else result
     fitting, scored = _Rows.of(fitted, tuning, True), _Rows.of(result, tuning, False)
 
     observed = fitting.observed()
     if not observed:
+        why = " ".join(entry.warning for entry in fitted.accounted)
         raise BenchError(
-            "No answer of the fit rows has probabilities, so no temperature can be fitted. Give "
-            "answers with their probabilities, not bare values."
+            "No answer of the fit rows has probabilities, so no temperature can be fitted. "
+            + (why or "Give answers with their probabilities, not bare values.")
         )
     temperature = scaling.fit_temperature(observed)
-    after = scored.judged(scored.tempered(temperature))
+    every = _Rows(result, range(len(result.references))).tempered(temperature)
+    after = scored.judged([every[at] for at in scored.positions])
+    refitted = [every[at] for at in fitting.positions] if fitted is result else None
     values = {
         "temperature": temperature,
         "fit_split": "+".join(sorted({reference["split"] for reference in fitting.references})),
         "fit_questions": len(observed),
         **_before_and_after(observations(scored.verdicts), observations(after)),
-        **_acting_alone(fitting.judged(fitting.tempered(temperature)), after, max_error),
+        **_acting_alone(
+            fitting.judged(refitted or fitting.tempered(temperature)), after, max_error
+        ),
         "data": result.signature.data,
         "warnings": _warnings(fitting, scored, temperature, tuning),
     }
-    every = _Rows(result, range(len(result.references))).tempered(temperature)
     pairs = zip(result.references, every, strict=True)
     by_id = {ref["id"]: found for ref, found in pairs if result.was_asked(ref["id"])}
     if out is not None:
@@ -153,7 +167,7 @@ def calibrate(
     split = "+".join(sorted({reference["split"] for reference in scored.references}))
     heading = title(replace(result.signature, split=split))
     calibration = Calibration(values, _parts(values, heading), values["warnings"])
-    calibration.predictions = {id: prediction.value for id, prediction in by_id.items()}
+    calibration._tempered = by_id
     return calibration
 
 
@@ -207,6 +221,11 @@ def _acting_alone(
     return values | rates
 
 
+def _identities(rows: _Rows) -> set[tuple[str, str]]:
+    """Two files may number their rows alike."""
+    return {(ref["id"], ref.get("request") or ref["source"]) for ref in rows.references}
+
+
 def _warnings(fitting: _Rows, scored: _Rows, temperature: float, tuning: str | None) -> list[str]:
     runs = [fitting.result.run, scored.result.run]
     notes = list(dict.fromkeys(note for run in runs for note in run.warnings))
@@ -215,13 +234,10 @@ def _warnings(fitting: _Rows, scored: _Rows, temperature: float, tuning: str | N
             f"The fit rows and the scored rows were answered by different models "
             f"({some(sorted(models))}). A temperature holds only for the model it was fitted on."
         )
-    for name, rows in {"fit": fitting, "scored": scored}.items():
-        if lost := sum(v.problem is not None or not v.answered for v in rows.verdicts):
-            notes.append(
-                f"{lost:,} of the {len(rows.references):,} {name} rows are unanswered or have a "
-                "malformed answer. Calibration leaves such answers out."
-            )
-    if shared := {r["id"] for r in fitting.references} & {r["id"] for r in scored.references}:
+    of_fit = [] if fitting.result is scored.result else fitting.result.accounted
+    notes += [f"In the fit rows: {entry.warning}" for entry in of_fit]
+    notes += [entry.warning for entry in scored.result.accounted]
+    if shared := _identities(fitting) & _identities(scored):
         other = f"the `{tuning}` split" if tuning else "other rows"
         notes.append(
             f"{len(shared):,} of the scored rows are also the fit rows, so the figures after are "

@@ -55,13 +55,14 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
         row = _published_row(first := score(a, scoring), b)
         differences = _against_published(first, row, notes)
         names, n_rows = (first.name, f"{row.name} (published)"), first.figures["n_rows"]
-        told = new_warnings(a, first)
+        told, runs = list(new_warnings(a, first)), {"A": first}
     else:
         # A row that only one of them answers is left out of both.
         scoring = replace(scoring, among_others=True, absent_is_wrong=False)
         first, second = score(a, scoring), score(b, scoring)
         differences, n_rows = _against_run(first, second, notes)
-        names, told = (first.name, second.name), [*new_warnings(a, first), *new_warnings(b, second)]
+        names, runs = (first.name, second.name), {"A": first, "B": second}
+        told = _of_each(new_warnings(a, first), new_warnings(b, second))
     if not differences:
         raise BenchError("These rows have no rate in common to compare. Score more rows.")
     figure = figure or next(iter(differences))
@@ -72,12 +73,19 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
     metrics = first.task.info.by_name
     figures = {name: _values(found, metrics[name]) for name, found in differences.items()}
     main = figures[figure]
+    contrary = _contrary(first, figures, main)
     values = {
         "figure": figure,
         **main,
         "paired": main["won"] is not None,
         "n_rows": n_rows,
-        "sentence": _sentence(main, figure, n_rows, _contrary(first, figures, main)),
+        "sentence": _sentence(main, figure, n_rows, contrary),
+        "contradicted_by": list(contrary),
+        **{
+            name: [letter for letter, run in runs.items() if holds(run.figures)]
+            for name, holds in first.task.info.flags.items()
+        },
+        "faults": {letter: run.figures["faults"] for letter, run in runs.items()},
         "name_a": names[0],
         "name_b": names[1],
         "figures": figures,
@@ -85,6 +93,13 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
         "warnings": notes,
     }
     return ShownDict(values, _parts(values, title(first.signature)), [*told, *notes])
+
+
+def _of_each(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """The warnings of both runs. One that only one of them has says which."""
+    return [note if note in theirs else f"A: {note}" for note in ours] + [
+        f"B: {note}" for note in theirs if note not in ours
+    ]
 
 
 def _against_run(a: Result, b: Result, notes: list[str]) -> tuple[dict[str, Difference], int]:
@@ -96,6 +111,8 @@ def _against_run(a: Result, b: Result, notes: list[str]) -> tuple[dict[str, Diff
             f"A has {len(ours):,} rows and B has {len(theirs):,}. Only the {len(common):,} that "
             "they have in common are compared."
         )
+    if a.signature.options.get("requests") != b.signature.options.get("requests"):
+        notes.append("A and B were asked different requests, so the gap is also the prompts'.")
     pairs = list(zip(_judged_on(a, common), _judged_on(b, common), strict=True))
     found = {name: paired(pairs, name) for name in a.task.info.rates}
     return {name: difference for name, difference in found.items() if difference}, len(common)
@@ -201,16 +218,18 @@ def _values(difference: Difference, metric: Metric) -> dict[str, Any]:
     }
 
 
-def _contrary(run: Result, figures: Mapping[str, Any], main: Mapping[str, Any]) -> list[str]:
+def _contrary(run: Result, figures: Mapping[str, Any], main: Mapping[str, Any]) -> dict[str, str]:
     """The main rates that tell another story: web4's first can be won with wrong answers."""
-    return [
-        f"{other['verdict']} in {name}, by {abs(other['difference']) * 100:.1f} points"
+    return {
+        name: f"{other['verdict']} in {name}, by {abs(other['difference']) * 100:.1f} points"
         for name in run.task.info.brief_rates
         if (other := figures.get(name)) and other["verdict"] not in (main["verdict"], _ALIKE)
-    ]
+    }
 
 
-def _sentence(main: Mapping[str, Any], figure: str, n_rows: int, contrary: Sequence[str]) -> str:
+def _sentence(
+    main: Mapping[str, Any], figure: str, n_rows: int, contrary: Mapping[str, str]
+) -> str:
     verdict, gap = main["verdict"], abs(main["difference"]) * 100
     if verdict == _ALIKE:
         said = f"A and B are {verdict} in {figure} on {n_rows:,} rows"
@@ -221,4 +240,4 @@ def _sentence(main: Mapping[str, Any], figure: str, n_rows: int, contrary: Seque
     else:
         said += f"; the smallest gap that they could show is {smallest * 100:.1f} points"
     said += "." if main["won"] is not None else " (unpaired, and so approximate)."
-    return f"{said} But A is {', and '.join(contrary)}." if contrary else said
+    return f"{said} But A is {', and '.join(contrary.values())}." if contrary else said

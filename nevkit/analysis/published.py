@@ -18,8 +18,10 @@ def published_rows(task: Task) -> Sequence[LeaderboardRow]:
 def mismatches(result: Result, row: LeaderboardRow) -> Iterator[str]:
     """The differences that make two scores measure different things."""
     signature = result.signature
-    if not COMPARABLE_DATA.issuperset(signature.data.split("+")):
+    if not COMPARABLE_DATA.issuperset(signature.data.split("+")) and signature.data != "edited":
         yield f"{signature.data} data"
+    if signature.is_edited:
+        yield "edited requests"
     if signature.split != row.split:
         yield f"split {signature.split}, not {row.split}"
     if row.protocol is not None and signature.protocol != row.protocol:

@@ -16,7 +16,6 @@ from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.runner.plan import make_plan
 from nevkit.inference.runner.preview import preview, preview_parts
 from nevkit.inference.runner.run import Saving, run_plan
-from nevkit.inference.runner.streaming import StreamedSelection
 from nevkit.render.text import render
 from nevkit.scoring.judging import resolve_options
 from nevkit.scoring.score import Scoring, score
@@ -55,7 +54,7 @@ def run(args: Namespace) -> int:
 
 
 def _run(args: Namespace, scoring: Scoring) -> int:
-    selection = StreamedSelection(**vars(scoring.selection))
+    selection = scoring.selection
     # A mistaken option should stop the run before it costs anything.
     resolve_options(selection.task, [], scoring.options)
     # A dry run sends nothing, so it needs no key to stand for upstream's default.
@@ -68,10 +67,8 @@ def _run(args: Namespace, scoring: Scoring) -> int:
     selection = replace(selection, split=selection.splits, unlabelled=True)
     part: dict[str, Any] = {} if args.sample is None else {"sample": args.sample}
     if args.ids is not None:
-        # The list is read once: it may be a pipe, or change while the run goes on.
-        part = {"ids": [row.id for row in selection.rows()]}
-        selection = replace(selection, ids=part["ids"])
-    plan = make_plan(selection.with_requests, args.repeats, part)
+        part = {"ids": selection.chosen_ids()}
+    plan = make_plan(selection.rows, args.repeats, part)
     warn(*selection.warnings, *engine.warnings)
     if args.dry_run:
         figures = preview(plan, engine)

@@ -13,8 +13,8 @@ from nevkit.core.row import Reference, Row
 from nevkit.core.task import Config, Scored, Task
 from nevkit.core.views import Table
 
-RowsOf = Callable[[str, str], Sequence[Row]]
-"""Gives the rows of a config and a split, loading them only once."""
+ReferencesOf = Callable[[str, str], Sequence[Reference]]
+"""Gives the references of a config and a split, loading them only once."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class UpstreamFormat:
 
     recognises: Callable[[Sequence[str]], bool]
     """Whether a file that starts with these non-blank lines is one."""
-    read: Callable[[Path, RowsOf], list[Run]]
+    read: Callable[[Path, ReferencesOf], list[Run]]
     """A run for each model in the file."""
     write: Callable[[Sequence[Scored]], object]
     """Upstream's own score object, for the scores of one file."""

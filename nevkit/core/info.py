@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -58,6 +58,8 @@ class TaskInfo(ConfigInfo):
     """Short columns that every result is broken down by, as `by_<column>`."""
     ranking: Sequence[str] = ()
     """The rates that order a leaderboard, if not the first published one."""
+    flags: Mapping[str, Callable[[Mapping[str, Any]], bool]] = field(default_factory=dict)
+    """Tests of a score's figures. Under each name, `compare` lists the runs that it holds for."""
     entry_splits: tuple[str, ...] = ()
     """Splits that make one entry. They are run together, and the last gives the main figures."""
     tuning_split: str | None = None

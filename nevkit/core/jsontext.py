@@ -1,10 +1,16 @@
-"""JSON text in and out, with key order kept and nesting bounded."""
+"""JSON text in and out, with key order kept, and size and nesting bounded."""
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import Any, NoReturn
 
+import msgspec
+
 MAX_NESTING = 200
+MAX_VALUES = 8_000_000
+"""In one text. Parsed, even `{}` takes twenty times its size."""
+_PACKED_FLOAT = 0xCB
 
 _TO_PARENTHESES = bytes.maketrans(b"[{]}", b"(())")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
@@ -20,15 +26,34 @@ def dumps(value: object) -> str:
     return text
 
 
+def encoded(value: object) -> bytes:
+    """`dumps(value).encode()` for plain JSON values, several times faster."""
+    # The two libraries differ only in how they spell floats. MessagePack shows if there is any.
+    with suppress(TypeError, ValueError, OverflowError):
+        if _PACKED_FLOAT not in msgspec.msgpack.encode(value):
+            return msgspec.json.encode(value)
+    return dumps(value).encode()
+
+
 def loads(text: str, *, strict: bool = False) -> Any:
     """Parse JSON or raise `ValueError`. With `strict`, `NaN` and `Infinity` are errors."""
+    check_size(text)
     try:
-        value = (_STRICT if strict else _LENIENT).decode(text)
+        try:
+            value = msgspec.json.decode(text)
+        except (msgspec.DecodeError, UnicodeError):
+            # Python's parser is slower, but takes NaN and lone surrogates, and locates an error.
+            value = (_STRICT if strict else _LENIENT).decode(text)
     except RecursionError:
         _too_deep()
     if _may_be_deep(text):
         check_nesting(value)
     return value
+
+
+def check_size(text: str) -> None:
+    if len(text) > MAX_VALUES and sum(map(text.count, ",[{")) > MAX_VALUES:
+        raise ValueError(f"more than the limit of {MAX_VALUES:,} values in one piece")
 
 
 def encodable(text: str) -> str:

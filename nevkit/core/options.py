@@ -94,7 +94,7 @@ TOKEN = Option("token", object, help="a Hugging Face token", annotation="str | b
 RECORDS = Option(
     "records",
     Path,
-    help="your own labelled records",
+    help="your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table",
     convert=lambda given: (
         os.path.expanduser(given) if isinstance(given, str | os.PathLike) else given
     ),
@@ -118,5 +118,6 @@ class DataOptions:
     """The only splits that will be read, if that is known. A costly config prepares no other."""
 
     @property
-    def records(self) -> str | Sequence[Mapping[str, Any]] | None:
+    def records(self) -> Any:
+        """A path as text, a table, an iterable of records, or None."""
         return self.values.get(RECORDS.name)

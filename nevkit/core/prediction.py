@@ -1,10 +1,15 @@
 """A model's prediction for one row, and all of one model's predictions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from nevkit.core.faults import Fault
+from nevkit.core.spool import fetched
+
 PREDICTIONS_FORMAT = 1
+_TOKEN_LIMIT = re.compile("length|limit|max.*token|context", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +25,12 @@ class Details:
     truncated: bool | None = None
     """The server cut the request short before it answered."""
     model: str | None = None
+    request: str | None = None
+    """The digest of the request that was asked."""
+
+    @property
+    def is_cut(self) -> bool:
+        return is_token_limit(self.finish_reason)
 
     def stated(self) -> dict[str, Any]:
         return {key: value for key in DETAIL_KEYS if (value := getattr(self, key)) is not None}
@@ -29,13 +40,25 @@ DETAIL_KEYS = tuple(detail.name for detail in fields(Details))
 
 
 class Prediction(NamedTuple):
-    value: Any = None
-    """None is unanswered, and a list holds repeats. Text is as the user gave it, never parsed.
-    Anything else is a JSON-like value that may hold NumPy values and Arrow's padding nulls."""
+    held: Any = None
+    """The value, or where it is in a spool."""
     details: Sequence[Details] = ()
     """One for each repeat, where they are known."""
     upstream: object = None
     """What a file in upstream's own format says of it, for that benchmark's `judge`."""
+
+    @property
+    def value(self) -> Any:
+        """None is unanswered, and a list holds repeats. Text is as the user gave it, never parsed.
+
+        Anything else is a JSON-like value that may hold NumPy values and Arrow's padding nulls.
+        """
+        return fetched(self.held)
+
+
+def is_token_limit(finish_reason: object) -> bool:
+    """Providers call it `length`, `max_tokens`, `MAX_TOKENS`, `model_length` and more."""
+    return isinstance(finish_reason, str) and bool(_TOKEN_LIMIT.search(finish_reason))
 
 
 def prediction_of(value: object) -> Prediction:
@@ -59,7 +82,9 @@ class Run:
     locations: Mapping[str, str] = field(default_factory=dict)
     """By row id, where in the file it stands."""
     warnings: Sequence[str] = ()
-    """What the reader fixed, ignored or found lost."""
+    """What the reader fixed or found lost."""
+    faults: Sequence[Fault] = ()
+    """What the reader ignored."""
     stored: Mapping[str, Sequence[Any]] | None = None
     """Of a saved dataset, the columns `reference` and `request`: it needs no other data."""
     upstream: object = None

@@ -1,8 +1,10 @@
 """A benchmark row, and the stored form of its reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from sys import intern
 from typing import Any
 
 from nevkit.core import jsontext
@@ -79,7 +81,29 @@ class Origin:
                 k: jsontext.encodable(v) if type(v) is str else v for k, v in columns.items()
             },
         }
-        return Row(request, dict(**reference, **judged))
+        return Row(request, dict(**reference, **judged, request=request_digest(request)))
+
+
+def request_digest(request: object) -> str:
+    """A reference holds it, and so does each line of a run. They differ if it was edited."""
+    return jsontext.digest(jsontext.encoded(request))[:16]
+
+
+class Slimmer:
+    """Makes references small enough to keep: only what a verdict needs, and equal options once."""
+
+    def __init__(self) -> None:
+        self._options: dict[tuple[str, ...], list[str]] = {}
+
+    def __call__(self, reference: Reference) -> Reference:
+        slim = {key: value for key, value in reference.items() if key not in ("meta", "extra")}
+        for question in slim.get("questions", {}).values():
+            if options := question.get("options"):
+                if (shared := self._options.get(tuple(options))) is None:
+                    shared = list(map(intern, options))
+                    self._options[tuple(shared)] = shared
+                question["options"] = shared
+        return slim
 
 
 def site_column(columns: Mapping[str, Any]) -> str:
@@ -109,14 +133,14 @@ def read_reference(value: object) -> Reference:
     return reference
 
 
-def read_references(values: Sequence[object]) -> list[Reference]:
+def read_references(values: Iterable[Any]) -> list[Reference]:
     """Many are parsed in one call, because those share their keys, which are much of their size."""
     references: list[Reference] = []
-    for start in range(0, len(values), _BATCH):
-        batch: Sequence[Any] = values[start : start + _BATCH]
+    slim, waiting = Slimmer(), iter(values)
+    while batch := list(islice(waiting, _BATCH)):
         with suppress(TypeError, ValueError):
             parsed = jsontext.loads(f"[{','.join(batch)}]")
             if len(parsed) == len(batch) and all(map(is_reference, parsed)):
                 batch = parsed
-        references += map(read_reference, batch)
+        references += map(slim, map(read_reference, batch))
     return references

@@ -1,8 +1,8 @@
 """A config makes rows. A task is a config whose rows can be scored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from nevkit.core.errors import BenchError, check_keywords, quoted
@@ -14,6 +14,14 @@ from nevkit.core.verdict import Verdict, pooled, rate
 from nevkit.core.views import Mistake, Part, Table
 
 Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Index:
+    """A split's ids in order, with a way to make only some of its rows."""
+
+    ids: Sequence[str]
+    rows_at: Callable[[Container[int]], Iterator[Row]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Source:
     empty: tuple[str, ...] = ()
     """Splits that this data has no rows for. `datasets` cannot hold such a split."""
     warnings: Sequence[str] = ()
+    indexes: Mapping[str, Index] = field(default_factory=dict)
+    """By split. Without one, all its rows are made to choose among them."""
 
 
 class Config(ABC):

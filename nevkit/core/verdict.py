@@ -1,8 +1,10 @@
 """What judging one row yields. Summaries, intervals and comparisons need nothing else."""
 
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from nevkit.core.faults import Fault
 
 Count = tuple[float, int]
 """How much was right, out of how many."""
@@ -40,6 +42,8 @@ class Verdict:
     counts: Mapping[str, Count]
     """This row's share of each rate, under the rate's name in the result."""
     questions: tuple[Graded, ...]
+    faults: Sequence[Fault] = field(default=(), kw_only=True)
+    """What else of the prediction or the labels was not used as it was meant."""
 
     def line(self) -> dict[str, Any]:
         """The verdict as `per_row=True` and `to_pandas()` show it: plain JSON values."""

@@ -9,24 +9,32 @@ from typing import Any
 from nevkit.core import jsontext, registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, quoted
+from nevkit.core.faults import NO_LINE, OTHER_ROWS, Fault
 from nevkit.core.options import RECORDS
-from nevkit.core.prediction import Prediction, is_absent, prediction_of
-from nevkit.core.row import Reference, is_reference, read_reference
+from nevkit.core.prediction import Prediction, is_absent
+from nevkit.core.row import Reference, Slimmer, is_reference, read_reference
 from nevkit.predictions.datatable import listed
-from nevkit.scoring.judging import check_lengths
+from nevkit.predictions.join import Joined, check_lengths
+from nevkit.predictions.lines import line_id, prediction_in
+from nevkit.predictions.listed import Listed
+from nevkit.systemone.classes import as_questions, is_class
 from nevkit.systemone.general import references_of_records
+from nevkit.systemone.layouts import has_labels
 
 _UNREADABLE = "(a prediction that is not JSON)"
 
 
-def encode(predictions: Any, references: Any) -> tuple[list[str], list[str]]:
+def encode(predictions: Any, references: Any, takes_classes: bool) -> tuple[list[str], list[str]]:
     if predictions is None or references is None:
         raise BenchError(
             "A metric needs both `predictions` and `references`: one prediction for each row, and "
             "the dataset's `reference` column."
         )
     predictions, references = listed(predictions, "predictions"), listed(references, "references")
-    if references and not _is_labelled(references[0]):
+    is_plain = (
+        takes_classes and references and is_class(_parsed(_reference_text(references[0]), ""))
+    )
+    if references and not is_plain and not _is_labelled(references[0]):
         if predictions and _is_labelled(predictions[0]):
             raise BenchError("`predictions` and `references` are swapped. Exchange them.")
         raise _not_a_reference(references[0], 0)
@@ -34,8 +42,22 @@ def encode(predictions: Any, references: Any) -> tuple[list[str], list[str]]:
     return list(map(_prediction_text, predictions)), list(map(_reference_text, references))
 
 
-def decode_predictions(texts: Sequence[str]) -> list[Prediction]:
-    return [prediction_of(_parsed(text, _UNREADABLE)) for text in texts]
+def decode(
+    predictions: Sequence[str], references: Sequence[str], takes_classes: bool
+) -> tuple[list[Reference], Sequence[Prediction], Joined]:
+    values = [_parsed(text, _UNREADABLE) for text in predictions]
+    if takes_classes and is_class(_parsed(references[0], "")):
+        task, labels = benchmark_of_records().task(), [_parsed(text, text) for text in references]
+        return *as_questions(values, labels, task.benchmark, task.config), Joined()
+    read, warnings = _references(references)
+    given, ids = Listed.of(values), dict.fromkeys(reference["id"] for reference in read)
+    if not given.names_any(ids):
+        return read, given.in_order, Joined(warnings)
+    lines = {line_id(line): line for line in reversed(given.lines)}
+    faults = [(id, Fault(NO_LINE)) for id in ids if id not in lines]
+    faults += [(str(id), Fault(OTHER_ROWS)) for id in lines if id not in ids]
+    found = [lines.get(reference["id"], {}) for reference in read]
+    return read, list(map(prediction_in, found)), Joined(warnings, faults)
 
 
 def benchmark_of_records() -> Benchmark:
@@ -44,15 +66,18 @@ def benchmark_of_records() -> Benchmark:
     return next(its for its in benchmarks if RECORDS in its.task().info.data_options)
 
 
-def decode_references(texts: Sequence[str]) -> list[Reference]:
-    values = [_parsed(text, text) for text in texts]
-    if not is_reference(values[0]) and all(map(_is_record, values)):
-        task = benchmark_of_records().task()
-        return references_of_records(values, task.benchmark, task.config)
-    for position, value in enumerate(values):
-        if not is_reference(value):
+def _references(texts: Sequence[str]) -> tuple[list[Reference], list[str]]:
+    if _is_record(_parsed(texts[0], None)):
+        values = [_parsed(text, text) for text in texts]
+        if all(map(_is_record, values)):
+            task = benchmark_of_records().task()
+            return references_of_records(values, task.benchmark, task.config)
+    references, slim = [], Slimmer()
+    for position, text in enumerate(texts):
+        if not is_reference(value := _parsed(text, text)):
             raise _not_a_reference(value, position)
-    return list(map(read_reference, values))
+        references.append(slim(read_reference(value)))
+    return references, []
 
 
 def _parsed(text: str, otherwise: Any) -> Any:
@@ -63,10 +88,7 @@ def _parsed(text: str, otherwise: Any) -> Any:
 
 
 def _is_record(value: object) -> bool:
-    questions = value.get("questions") if isinstance(value, dict) else None
-    return isinstance(questions, dict) and any(
-        isinstance(question, dict) and "label" in question for question in questions.values()
-    )
+    return isinstance(value, dict) and not is_reference(value) and has_labels(value)
 
 
 def _is_labelled(value: Any) -> bool:

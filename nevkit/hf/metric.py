@@ -15,6 +15,7 @@ from nevkit.hf.usage import usage_of
 from nevkit.scoring.breakdowns import as_breakdowns, columns_for
 from nevkit.scoring.judging import collector_paused, score_pairs, task_for
 from nevkit.scoring.result import check_shape
+from nevkit.systemone.calibration import BINS
 from nevkit.systemone.general import AnyQuestions
 
 _SHAPING = ("by", "flat", "per_row", "resample")
@@ -42,7 +43,7 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
         """Add several rows, for a later `compute`."""
         if more:
             raise BenchError(f"`{next(iter(more))}` is not an input. Pass options to compute().")
-        predictions, references = inputs.encode(predictions, references)
+        predictions, references = inputs.encode(predictions, references, self._takes_classes)
         if references:
             super().add_batch(predictions=predictions, references=references)
 
@@ -63,6 +64,10 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
     def _benchmark(self) -> Benchmark:
         name = self.BENCHMARK
         return registry.benchmark(name) if name else inputs.benchmark_of_records()
+
+    @property
+    def _takes_classes(self) -> bool:
+        return bool(self.TASK and self.TASK.takes_classes)
 
     def _info(self) -> Any:
         text, benchmark = datasets.Value("string"), self._benchmark
@@ -86,19 +91,20 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
         **options: object,
     ) -> dict[str, Any]:
         with collector_paused():
-            read = inputs.decode_references(references)
+            read, given, joined = inputs.decode(predictions, references, self._takes_classes)
             task = self.TASK or task_for(read, self._benchmark)
             own = checked(task.info.scoring_options, options)
-            given = inputs.decode_predictions(predictions)
-            result = score_pairs(task, read, given, own, by=columns_for(as_breakdowns(by), read))
+            columns = columns_for(as_breakdowns(by), read)
+            result = score_pairs(task, read, given, own, by=columns, joined=joined)
         warn(*result.warnings)
         return dict(result.shaped(flat=flat, per_row=per_row, resample=resample))
 
     def _check(self, options: Mapping[str, Any]) -> None:
         """Before any row is used up. `evaluate.combine` gives every metric the options of all."""
-        own = [*_SHAPING, *(option.name for option in self._benchmark.scoring_options)]
+        declared = self.TASK.info.scoring_options if self.TASK else self._benchmark.scoring_options
+        own = [*_SHAPING, *(option.name for option in declared)]
         benchmarks = map(registry.benchmark, registry.BENCHMARKS)
-        others = {option.name for its in benchmarks for option in its.scoring_options}
+        others = {BINS.name, *(o.name for its in benchmarks for o in its.scoring_options)}
         check_keywords(self.name, [name for name in options if name not in others], own)
         check_shape(options.get("flat", False), options.get("per_row", False))
-        checked(self._benchmark.scoring_options, options)
+        checked(declared, options)

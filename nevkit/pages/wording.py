@@ -5,7 +5,7 @@ from typing import Any
 
 from nevkit.pages.elements import Element
 from nevkit.sources.jsonfiles import data_file
-from nevkit.systemone.labelled import target_name
+from nevkit.systemone.targets import target_name
 
 Question = dict[str, Any]
 

@@ -4,12 +4,21 @@
 0.6000000000000001. That moves an answer into the next bin of the ECE.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from nevkit.core import jsontext
 
+BATCH = 128
+"""Rows to convert at once. Each may hold a whole page."""
+
 Reader = Callable[[Any], Any]
+
+
+def rows_of(table: Any) -> Iterator[dict[str, Any]]:
+    """Of a table or a batch."""
+    for cells in zip(*map(values_of, table.columns), strict=True):
+        yield dict(zip(table.schema.names, cells, strict=True))
 
 
 def values_of(column: Any) -> list[Any]:

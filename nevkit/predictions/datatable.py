@@ -1,6 +1,7 @@
 """A user's dataset or DataFrame, read by column and without importing its library."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,8 @@ from nevkit.core import jsontext, registry
 from nevkit.core.errors import BenchError, some
 from nevkit.core.prediction import Prediction, prediction_of
 from nevkit.core.row import Reference, Row, read_reference, read_references
-from nevkit.predictions.arrow import values_of
+from nevkit.core.spool import fetched
+from nevkit.predictions.arrow import BATCH, values_of
 from nevkit.predictions.details import RUN_ATTRIBUTE
 from nevkit.predictions.lines import PREDICTION_KEYS, Line
 from nevkit.predictions.selection import Selection
@@ -53,15 +55,19 @@ def _items(values: Any) -> list[Any]:
 class DataTable:
     """A dataset, a DataFrame, a mapping of columns or a list of rows; or a dict of such splits."""
 
-    def __init__(self, given: Any, described: Sequence[str] = ()) -> None:
+    def __init__(self, given: Any) -> None:
         version = getattr(getattr(given, "info", None), "version", None)
         own = getattr(version, RUN_ATTRIBUTE, None) or getattr(given, RUN_ATTRIBUTE, None)
-        self._described = [own] if isinstance(own, str) else described
+        self._described = [own] if isinstance(own, str) else []
+        self._kept: Sequence[int] | None = None
         self.splits: dict[str, DataTable] = {}
         if is_splits(given):
             self.splits = {name: DataTable(table) for name, table in given.items()}
         elif hasattr(given, "with_format"):
             given = given.with_format(None)
+        elif hasattr(given, "fetchall") and hasattr(given, "to_arrow_table"):
+            # The columns of a DuckDB relation are relations too.
+            given = given.to_arrow_table()
         if not isinstance(given, Mapping) and not (is_table(given) and hasattr(given, "__len__")):
             given = _by_column(listed(given if not is_table(given) else iter(given), "ds"))
         self._given = given
@@ -81,16 +87,22 @@ class DataTable:
         return [text for table in tables for text in table._described]
 
     def column(self, name: str) -> list[Any]:
-        """Of several splits, only those that a command would score by default."""
-        if self.splits:
-            return [value for table in self._main_splits for value in table.column(name)]
+        return list(self.cells(name))
+
+    def cells(self, name: str) -> Iterator[Any]:
+        """A column, a few cells at a time. Of several splits, those that a command would score."""
         if name not in self.names:
             raise BenchError(f"The dataset has no `{name}` column; it has {some(self.names, 20)}.")
-        return listed(self._given[name], name)
+        cells = self._all_cells(name)
+        if self._kept is None:
+            return cells
+        wanted = set(self._kept)
+        kept = {at: cell for at, cell in enumerate(cells) if at in wanted}
+        return map(kept.__getitem__, self._kept)
 
     @cached_property
     def references(self) -> list[Reference]:
-        return read_references(self.column("reference"))
+        return read_references(self.cells("reference"))
 
     def of_split(self, splits: Sequence[str]) -> "DataTable":
         """The one split that is asked for, if this is a dict that has it."""
@@ -116,29 +128,45 @@ class DataTable:
         benchmark = registry.benchmark(references[0]["benchmark"])
         own = replace(asked, benchmark=benchmark, config=references[0]["config"])
         chosen = own.choose([reference["id"] for reference in references], references)
-        columns = {name: self.column(name) for name in self.names}
-        columns = {name: [its[kept[n][0]] for n in chosen] for name, its in columns.items()}
-        return DataTable(columns, self.described)
+        part = copy(self)
+        part.references = [references[at] for at in chosen]
+        part._kept = [kept[at][0] for at in chosen]
+        return part
 
     def predictions(self) -> list[Prediction]:
         name = next((name for name in PREDICTION_KEYS if name in self.names), "prediction")
         return list(map(prediction_of, self.column(name)))
 
-    def rows(self) -> list[Row]:
-        return list(map(Row, map(jsontext.loads, self.column("request")), self.references))
+    def rows(self) -> Iterator[Row]:
+        for cell, reference in zip(self.cells("request"), self.references, strict=True):
+            try:
+                yield Row(jsontext.loads(cell), reference)
+            except (ValueError, TypeError):
+                raise BenchError("The `request` column is not JSON text.") from None
 
     def lines(self) -> Iterator[Line]:
         index = getattr(self._given, "index", None)
         if "id" not in self.names and "id" in getattr(index, "names", ()):
             return DataTable(self._given.reset_index()).lines()
-        return column_lines(self.names, self.column, "the table")
+        return column_lines(self.names, self.cells, "the table")
+
+    def _all_cells(self, name: str) -> Iterator[Any]:
+        table = self._given
+        if self.splits:
+            for split in self._main_splits:
+                yield from split.cells(name)
+        elif hasattr(table, "with_format"):
+            for batch in table.select_columns([name]).with_format("arrow").iter(8 * BATCH):
+                yield from values_of(batch[name])
+        else:
+            yield from map(fetched, listed(table[name], name))
 
     @cached_property
     def _main_splits(self) -> list["DataTable"]:
         first = next(iter(self.splits.values()))
         if len(self.splits) == 1:
             return [first]
-        task = registry.task_of(read_reference(first.column("reference")[0]))
+        task = registry.task_of(read_reference(next(first.cells("reference"))))
         names = task.info.entry_splits or ("test",)
         main = [self.splits[name] for name in names if name in self.splits]
         if not main:

@@ -1,41 +1,68 @@
 """Scoring's third step: a prediction for each row, and what did not pair up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
 
 from nevkit.core import registry
 from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.faults import EDITED, NO_LINE, OTHER_ROWS, Fault
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference
+from nevkit.predictions.edits import edited_requests
 from nevkit.predictions.read import Loaded
 from nevkit.predictions.resolve import Resolved, stated_splits
 
 
+@dataclass(frozen=True)
+class Joined:
+    """What pairing predictions with rows brought to light."""
+
+    warnings: Sequence[str] = ()
+    faults: Sequence[tuple[str, Fault]] = ()
+    """Each with its row's id."""
+    edited: Mapping[str, str] = field(default_factory=dict)
+    """By id, the digests of requests that are not the benchmark's."""
+
+
 def join(
     loaded: Loaded, resolved: Resolved, absent_is_wrong: bool = True
-) -> tuple[Sequence[Prediction], list[str]]:
-    """The predictions in the order of the rows, and warnings."""
-    run, references = loaded.run, resolved.references
-    if loaded.in_order is not None:
-        return loaded.in_order, list(run.warnings)
-    ids = [reference["id"] for reference in references]
-    predictions = [run.predictions.get(id, Prediction()) for id in ids]
-    warnings = [*run.warnings, *_check_ids(run, resolved), *_of_details(ids, predictions)]
-    if absent_is_wrong and (absent := [id for id in ids if id not in run.predictions]):
-        warnings.append(
-            f"{run.location} has no prediction for {len(absent):,} of {len(ids):,} rows, which "
-            f"count as wrong: {some(absent)}. To score a part, choose it with sample= or ids= "
-            "(--sample, --ids)."
-        )
+) -> tuple[Sequence[Prediction], Joined]:
+    """The predictions in the order of the rows."""
+    run, references, table = loaded.run, resolved.references, loaded.table
+    predictions, warnings = loaded.in_order, list(run.warnings)
+    faults: list[tuple[str, Fault]] = []
+    if predictions is None:
+        ids = [reference["id"] for reference in references]
+        predictions = [run.predictions.get(id, Prediction()) for id in ids]
+        faults += [(id, Fault(OTHER_ROWS)) for id in _left_out(run, resolved)]
+        faults += [
+            (id, Fault(NO_LINE)) for id in ids if absent_is_wrong and id not in run.predictions
+        ]
+        warnings += _of_the_meta(run, references)
+    check_lengths(predictions, references)
+    cells = table.cells("request") if table and "request" in table.names else None
+    edited = edited_requests(references, predictions, cells)
+    return predictions, Joined(warnings, [*((id, Fault(EDITED)) for id in edited), *faults], edited)
+
+
+def _of_the_meta(run: Run, references: Sequence[Reference]) -> Iterator[str]:
     if answers_other_data(run, references):
-        warnings.append(f"{run.location} answers another version of the data than this one.")
+        yield f"{run.location} answers another version of the data than this one."
     for name in registry.task_of(references[0]).info.recorded:
         if run.meta.get(name) not in (None, references[0].get(name)):
-            warnings.append(
+            yield (
                 f"{run.location} answers the prompts of {name} {quoted(run.meta[name])}, but is "
                 f"scored as {quoted(references[0].get(name))}. To judge it by another rule, use a "
                 "scoring option."
             )
-    return predictions, warnings
+
+
+def check_lengths(predictions: Sized, references: Sized) -> None:
+    if len(predictions) != len(references):
+        raise BenchError(
+            f"There are {len(predictions):,} predictions for {len(references):,} references. "
+            "Give one for each row, in order, with None for an unanswered row."
+        )
 
 
 def answers_other_data(run: Run, references: Sequence[Reference]) -> bool:
@@ -47,7 +74,7 @@ def rows_name(references: Sequence[Reference]) -> str:
     return "{benchmark} ({config}, {split})".format_map(references[0])
 
 
-def _check_ids(run: Run, resolved: Resolved) -> list[str]:
+def _left_out(run: Run, resolved: Resolved) -> list[str]:
     """Refuse the ids of no row, unless the run is plainly of more rows than these."""
     references = resolved.references
     if not any(reference["id"] in run.predictions for reference in references):
@@ -62,7 +89,7 @@ def _check_ids(run: Run, resolved: Resolved) -> list[str]:
     if not unknown or _is_wider(run, references):
         return []
     if len(known) < references[0]["n_rows"]:
-        return [f"{len(unknown):,} predictions are for other rows than these, and are left out."]
+        return unknown
     more = f" (nor {len(unknown) - 1:,} more)" if len(unknown) > 1 else ""
     raise BenchError(
         f"{run.locations.get(unknown[0], run.location)}: no row of {rows_name(references)} has "
@@ -75,17 +102,6 @@ def _is_wider(run: Run, references: Sequence[Reference]) -> bool:
     configs, splits = ({reference[key] for reference in references} for key in ("config", "split"))
     other_config = run.meta.get("config") not in (None, *configs)
     return other_config or any(split not in splits for split in stated_splits(run))
-
-
-def _of_details(ids: Sequence[str], predictions: Sequence[Prediction]) -> Iterator[str]:
-    details = [(id, its) for id, p in zip(ids, predictions, strict=True) for its in p.details]
-    if failed := [id for id, its in details if its.error is not None]:
-        yield (
-            f"{len(failed):,} requests failed or were refused, and count as unanswered: "
-            f"{some(failed)}."
-        )
-    if cut := [id for id, its in details if its.finish_reason == "length"]:
-        yield f"{len(cut):,} replies were cut off by the token limit: {some(cut)}."
 
 
 def _if_changed(run: Run, references: Sequence[Reference]) -> str:

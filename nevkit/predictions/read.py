@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nevkit.core.benchmark import Benchmark, RowsOf
+from nevkit.core.benchmark import Benchmark, ReferencesOf
 from nevkit.core.errors import BenchError
 from nevkit.core.prediction import Prediction, Run, prediction_of
-from nevkit.core.row import Row
+from nevkit.core.row import Reference
 from nevkit.predictions.datatable import DataTable, is_splits, is_table, listed
 from nevkit.predictions.details import with_details
 from nevkit.predictions.files import read_runs
-from nevkit.predictions.lines import gather
+from nevkit.predictions.lines import PREDICTION_KEYS, gather
+from nevkit.predictions.listed import Listed
 from nevkit.predictions.selection import Selection
 
-Predictions = Path | DataTable | Run | list[Prediction]
+Predictions = Path | DataTable | Run | Listed
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ def as_predictions(given: Any) -> Predictions:
         lines = ((f"row {n}", {"id": id, "prediction": value}) for n, (id, value) in pairs)
         return gather(lines, "predictions", "the series")
     if not isinstance(given, Mapping):
-        return list(map(prediction_of, listed(given, "predictions")))
+        index = list(given.index) if hasattr(given, "iloc") else []
+        return Listed.of(listed(given, "predictions"), index)
+    if isinstance(given.get("id"), list) and not given.keys().isdisjoint(PREDICTION_KEYS):
+        return DataTable(given)
     if {"signature", "n_rows"} <= given.keys():
         raise BenchError(
             "These are a score's figures, as `compute` gives them or a pickle keeps them, without "
@@ -55,18 +59,21 @@ def read_predictions(given: Predictions, asked: Selection, ds: DataTable | None)
     """One for each model. Those that hold their references need no other data, unless named."""
     on_own_rows = ds is None and not asked.names_data
 
-    def rows_of(config: str, split: str) -> Sequence[Row]:
+    def rows_of(config: str, split: str) -> Sequence[Reference]:
         if ds is None:
-            return asked.part(config, split)
-        return [Row({}, reference) for reference in ds.references if reference["split"] == split]
+            return asked.references_of(config, split)
+        return [reference for reference in ds.references if reference["split"] == split]
 
-    if isinstance(given, list):
+    if isinstance(given, Listed) and given.lines:
+        is_by_id = ds is None or given.names_any({reference["id"] for reference in ds.references})
+        given = given.by_id() if is_by_id else given
+    if isinstance(given, Listed):
         if ds is None:
             raise BenchError(
                 "A list of predictions goes by position, so it needs its dataset: "
                 "score(predictions, ds)."
             )
-        return [Loaded(Run(), given, ds)]
+        return [Loaded(Run(), given.in_order, ds)]
     table = given.of_split(asked.split) if isinstance(given, DataTable) else None
     if on_own_rows and table and "reference" in table.names:
         return [_with_own_rows(table.narrowed(asked))]
@@ -76,7 +83,9 @@ def read_predictions(given: Predictions, asked: Selection, ds: DataTable | None)
     return [Loaded(run, None, ds) for run in runs]
 
 
-def runs_of(given: Path | DataTable | Run, benchmark: Benchmark, rows_of: RowsOf) -> list[Run]:
+def runs_of(
+    given: Path | DataTable | Run, benchmark: Benchmark, rows_of: ReferencesOf
+) -> list[Run]:
     """The predictions by id."""
     if isinstance(given, DataTable):
         run = gather(given.lines(), "predictions", "the table")

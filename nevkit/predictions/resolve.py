@@ -1,6 +1,6 @@
 """Scoring's second step: finding the rows that a run answers."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +22,7 @@ class Resolved:
     """The rows to score."""
 
     references: Sequence[Reference]
-    rows: Callable[[], Sequence[Row]]
+    rows: Callable[[], Iterable[Row]]
     """With their requests, which only a report reads."""
     others: Collection[str] = ()
     """The ids of further rows that the run may answer without being at fault."""
@@ -40,11 +40,11 @@ def resolve_rows(loaded: Loaded, asked: Selection, is_own: bool) -> Resolved:
         # As for a dataset of both, the tuning split counts only where it is part of an entry.
         asked = replace(asked, split=("test",))
         selection = locate(run, asked)
-    rows, known = selection.rows(), {row.id for row in selection.all_rows()}
+    references, known = selection.references(), set(selection.all_ids())
     if asked.split and run.predictions.keys() - known:
         # One split was asked for, of a file that may answer the others too.
-        known |= {row.id for row in replace(selection, split=selection.filled_splits()).all_rows()}
-    return Resolved([row.reference for row in rows], lambda: rows, known)
+        known |= set(replace(selection, split=selection.filled_splits()).all_ids())
+    return Resolved(references, selection.rows, known)
 
 
 def locate(run: Run, asked: Selection) -> Selection:
@@ -89,9 +89,9 @@ def _narrowed(run: Run, found: Selection) -> Selection:
     if ids is None:
         whole = replace(found, config=run.meta.get("config", found.config))
         whole = replace(whole, split=stated_splits(run) or found.split, sample=check_sample(sample))
-        ids = [row.id for row in whole.rows()]
+        ids = whole.chosen_ids()
     asked = set(map(str, ids))
-    return replace(found, ids=[row.id for row in found.all_rows() if row.id in asked] or None)
+    return replace(found, ids=[id for id in found.all_ids() if id in asked] or None)
 
 
 def _by_ids(run: Run, asked: Selection) -> Selection:
@@ -101,7 +101,7 @@ def _by_ids(run: Run, asked: Selection) -> Selection:
     for candidate in _candidates(asked):
         if fitting and not _may_share_ids(fitting[0], candidate):
             break
-        hits = sum(row.id in run.predictions for row in candidate.all_rows())
+        hits = sum(id in run.predictions for id in candidate.all_ids())
         if hits == len(run.predictions):
             fitting.append(candidate)
         elif hits > most:

@@ -1,8 +1,10 @@
 """Choosing rows: a config, its splits, and a sample or a list of ids."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +15,7 @@ from nevkit.core.jsontext import digest
 from nevkit.core.options import DataOptions, Option, Options, as_names, checked
 from nevkit.core.row import Reference, Row
 from nevkit.core.task import Config, Source, Task
+from nevkit.predictions.split import Split
 from nevkit.sources.idlists import read_ids
 
 
@@ -49,7 +52,7 @@ ROW_OPTIONS = (
 class Selection:
     """What the user asked for. What is left out falls to a file's meta line or to the default.
 
-    Selections made from this one with `replace` share its loaded rows and its warnings.
+    Selections made from this one with `replace` share its opened data and its warnings.
     """
 
     benchmark: Benchmark
@@ -63,7 +66,8 @@ class Selection:
     warnings: list[str] = field(default_factory=list, compare=False)
     """What opening the data and choosing the rows have had to say so far."""
     _sources: dict[object, Source] = field(default_factory=dict, repr=False, compare=False)
-    _rows: dict[object, list[Row]] = field(default_factory=dict, repr=False, compare=False)
+    _splits: dict[object, Split] = field(default_factory=dict, repr=False, compare=False)
+    _lists: dict[Path, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def of(cls, name: str, keywords: Mapping[str, object], others: Sequence[Option] = ()) -> Self:
@@ -126,22 +130,26 @@ class Selection:
         empty = self.source().empty
         return tuple(split for split in self.chosen.splits(self.data_options) if split not in empty)
 
-    def all_rows(self) -> list[Row]:
-        """The whole splits."""
-        rows = []
-        for split in self.splits:
-            if (key := (self._key(), split)) not in self._rows:
-                self._rows[key] = list(self.source().rows(split))
-            rows += self._rows[key]
-        return rows
+    def all_ids(self) -> list[str]:
+        """Of the whole splits."""
+        return [id for split in self._opened() for id in split.ids]
 
-    def rows(self) -> list[Row]:
-        rows = self.all_rows()
-        positions = self.choose([row.id for row in rows], (row.reference for row in rows))
-        return [rows[position] for position in positions]
+    def chosen_ids(self) -> list[str]:
+        return [split.ids[at] for split, positions in self._positions() for at in positions]
 
-    def part(self, config: str, split: str) -> list[Row]:
-        return replace(self, config=config, split=(split,)).all_rows()
+    def references(self) -> list[Reference]:
+        return [
+            ref for split, positions in self._positions() for ref in split.references(positions)
+        ]
+
+    def rows(self) -> Iterator[Row]:
+        """With their requests, one at a time."""
+        for split, positions in self._positions():
+            yield from split.rows(positions)
+
+    def references_of(self, config: str, split: str) -> list[Reference]:
+        """Of a whole split."""
+        return replace(self, config=config, split=(split,), sample=None, ids=None).references()
 
     def choose(self, available: Sequence[str], references: Iterable[Reference]) -> list[int]:
         """The positions of the chosen rows: in the order of `ids` if given, else in row order."""
@@ -161,7 +169,10 @@ class Selection:
 
     def _listed(self, available: Sequence[str], ids: Path | Sequence[str]) -> list[int]:
         location = str(ids) if isinstance(ids, Path) else "ids"
-        listed = read_ids(ids, location) if isinstance(ids, Path) else ids
+        # A file is read once: it may be a pipe, or change while a run goes on.
+        if isinstance(ids, Path) and ids not in self._lists:
+            self._lists[ids] = read_ids(ids, location)
+        listed = self._lists[ids] if isinstance(ids, Path) else ids
         wanted = list(dict.fromkeys(listed))[: self.sample]
         positions = {id: position for position, id in enumerate(available)}
         unknown = [id for id in wanted if id not in positions]
@@ -179,6 +190,21 @@ class Selection:
             note = f"{location}: {len(unknown):,} of its steps have no row: {some(unknown)}."
             self.warnings.append(note)
         return [positions[id] for id in wanted if id in positions]
+
+    def _opened(self) -> list[Split]:
+        return [
+            self._splits.setdefault((self._key(), name), Split(self.source(), name))
+            for name in self.splits
+        ]
+
+    def _positions(self) -> Iterator[tuple[Split, list[int]]]:
+        """The chosen rows, as runs of positions within one split."""
+        splits = self._opened()
+        places = [(split, at) for split in splits for at in range(len(split.ids))]
+        references = (ref for split in splits for ref in split.references(range(len(split.ids))))
+        chosen = (places[at] for at in self.choose(self.all_ids(), references))
+        for split, run in groupby(chosen, itemgetter(0)):
+            yield split, [at for _, at in run]
 
     def _key(self) -> object:
         config, options = self.chosen, self.data_options

@@ -6,12 +6,12 @@ from typing import Any
 
 from nevkit.core.errors import BenchError, some
 from nevkit.core.prediction import DETAIL_KEYS
-from nevkit.predictions.arrow import values_of
+from nevkit.predictions.arrow import BATCH, rows_of
 from nevkit.predictions.lines import DECIDING_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
 from nevkit.sources.csvfiles import column_name, read_csv
-from nevkit.sources.text import MAX_UNPACKED, read_text, too_large
+from nevkit.sources.text import MAX_RATIO, MAX_UNPACKED, read_text, too_large, unreadable
 
-_COLUMNS = (*DECIDING_KEYS, *DETAIL_KEYS)
+_COLUMNS = (*DECIDING_KEYS, *DETAIL_KEYS, *STORED_KEYS)
 _NUMERIC = ("repeat", "latency_ms", "input_tokens", "output_tokens")
 
 
@@ -24,29 +24,44 @@ def csv_lines(path: Path, delimiter: str) -> Iterator[Line]:
         yield at, _csv_line(header, cells, at)
 
 
-def parquet_lines(path: Path) -> Iterator[Line]:
+def is_parquet(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            if not stream.seekable():
+                raise BenchError(f"{path}: a pipe cannot be read twice. Save it to a file first.")
+            return stream.read(4) == b"PAR1"
+    except OSError as error:
+        raise unreadable(str(path), error) from None
+
+
+def parquet_rows(
+    path: Path, pick: Callable[[list[str]], list[str]] = list
+) -> Iterator[dict[str, Any]]:
+    """The columns that `pick` takes from all of them, a few rows at a time."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
-            columns = _wanted(names := file.schema_arrow.names, str(path))
-            columns += [name for name in STORED_KEYS if name in names]
+        with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+            columns = pick(file.schema_arrow.names)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > MAX_UNPACKED:
+            size = sum(group.total_byte_size for group in groups)
+            if size > max(MAX_UNPACKED, MAX_RATIO * path.stat().st_size):
                 raise too_large(f"{path}, unpacked", MAX_UNPACKED)
-            table = file.read(columns)
-            cells = zip(*(values_of(table[name]) for name in columns), strict=True)
-            lines = [dict(zip(columns, line, strict=True)) for line in cells]
+            for batch in file.iter_batches(BATCH, columns=columns, use_threads=False):
+                yield from rows_of(batch)
     except (pa.ArrowException, OSError) as error:
         raise BenchError(
             f"{path}: the Parquet file is damaged ({error}). Write it again."
         ) from None
-    return _numbered(lines, str(path))
+
+
+def parquet_lines(path: Path) -> Iterator[Line]:
+    return _numbered(parquet_rows(path, lambda names: _wanted(names, str(path))), str(path))
 
 
 def column_lines(
-    columns: Sequence[str], values: Callable[[str], Sequence[Any]], location: str
+    columns: Sequence[str], values: Callable[[str], Iterable[Any]], location: str
 ) -> Iterator[Line]:
     names = _wanted(columns, location)
     lines = zip(*map(values, names), strict=True)

@@ -1,16 +1,15 @@
 """Writing predictions that were derived from a scored run."""
 
-import gzip
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.core.prediction import PREDICTIONS_FORMAT, Prediction
 from nevkit.core.task import Scored
-from nevkit.sources.atomic import check_replaceable, writing
-from nevkit.sources.jsonfiles import read_objects
+from nevkit.sources.atomic import check_replaceable
+from nevkit.sources.jsonfiles import read_objects, write_lines
 
 _CARRIED = ("engine", "model", "changed_settings", "mixed")
 
@@ -37,10 +36,8 @@ def write_derived(
         how: value,
         "ids": [reference["id"] for reference in result.references],
     }
-    lines = [{"meta": meta}, *(line for pair in predictions.items() for line in _lines(*pair))]
-    data = "".join(jsontext.dumps(line) + "\n" for line in lines).encode()
-    with writing(path) as stream:
-        stream.write(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+    lines = (line for pair in predictions.items() for line in _lines(*pair))
+    write_lines(path, map(jsontext.dumps, chain([{"meta": meta}], lines)))
 
 
 def _lines(id: str, prediction: Prediction) -> Iterator[dict[str, Any]]:

@@ -1,20 +1,24 @@
 """Scoring's last step: judging predictions that are paired with their references."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress
+from operator import not_
 from typing import Any
 
 from nevkit import __version__
 from nevkit.core import jsontext, registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, check_keywords, quoted, some
+from nevkit.core.faults import REPEATED_ROWS, Fault
 from nevkit.core.options import Options
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference, Row
 from nevkit.core.task import Figures, Scored, Task
 from nevkit.core.verdict import Verdict
+from nevkit.predictions.join import Joined, check_lengths
+from nevkit.scoring.accounting import account
 from nevkit.scoring.breakdowns import Column, short_column
 from nevkit.scoring.result import Result
 from nevkit.scoring.signature import Signature
@@ -22,6 +26,7 @@ from nevkit.scoring.summary import breakdown, leading, summary
 
 _MANY = 10_000
 _NAMELESS = Run()
+_IN_ORDER = Joined()
 
 
 @contextmanager
@@ -38,14 +43,6 @@ def collector_paused() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
-
-
-def check_lengths(predictions: Sequence[Any], references: Sequence[Any]) -> None:
-    if len(predictions) != len(references):
-        raise BenchError(
-            f"There are {len(predictions):,} predictions for {len(references):,} references. "
-            "Give one for each row, in order, with None for an unanswered row."
-        )
 
 
 def task_for(references: Sequence[Reference], benchmark: Benchmark) -> Task:
@@ -83,40 +80,41 @@ def score_pairs(
     *,
     by: Mapping[str, Column] | None = None,
     run: Run = _NAMELESS,
-    rows: Callable[[], Sequence[Row]] | None = None,
-    warnings: Sequence[str] = (),
+    rows: Callable[[], Iterable[Row]] | None = None,
+    joined: Joined = _IN_ORDER,
 ) -> Result:
     check_lengths(predictions, references)
     columns = {**_usual_columns(task, references), **(by or {})}
     order = [reference["id"] for reference in references]
-    notes = list(warnings)
+    notes, found = list(joined.warnings), list(joined.faults)
     if len(set(order)) < len(order):
-        first = _first_occurrences(references, notes)
+        first = _first_occurrences(references)
+        found += [(id, Fault(REPEATED_ROWS)) for id in compress(order, map(not_, first))]
         references = list(compress(references, first))
         predictions = list(compress(predictions, first))
         columns = {name: list(compress(column, first)) for name, column in columns.items()}
     options = resolve_options(task, references, options, run)
     with collector_paused():
         verdicts = task.judge(references, predictions, options)
-        figures, signature = _figures(task, references, verdicts, options, columns, run)
+        figures = _figures(task, references, verdicts, options, columns)
+        entries = account(run, predictions, verdicts, figures, found)
+    signature = _signature(task, references, options, run, joined.edited)
+    if changed := _changed_settings(run):
+        figures["changed_settings"] = changed
+    notes += [entry.warning for entry in entries]
     if "+" in signature.split:
         notes.append(
             f"The splits {signature.split} are pooled. Score each alone for its own figure."
         )
-    if invalid := [verdict for verdict in verdicts if verdict.problem is not None]:
-        notes.append(
-            f"{len(invalid):,} of {len(verdicts):,} rows have a malformed answer, which counts "
-            f"as wrong: {some(verdict.id for verdict in invalid)}. In the first, "
-            f"{str(invalid[0].problem).rstrip('.')}."
-        )
     figures |= {
+        "faults": {entry.cause.name: entry.n for entry in entries},
         "data": signature.data,
         "signature": str(signature),
         "version": __version__,
         "warnings": [*notes, *task.warnings(references, verdicts, options)],
     }
     scored = Scored(task, run, references, predictions, verdicts, options, figures)
-    return Result(scored, signature, order, tuple(by or ()), rows)
+    return Result(scored, signature, entries, order, tuple(by or ()), rows)
 
 
 def _usual_columns(task: Task, references: Sequence[Reference]) -> dict[str, Column]:
@@ -127,7 +125,7 @@ def _usual_columns(task: Task, references: Sequence[Reference]) -> dict[str, Col
     return {name: its for name, its in columns.items() if any(v is not None for v in its)}
 
 
-def _first_occurrences(references: Sequence[Reference], notes: list[str]) -> list[bool]:
+def _first_occurrences(references: Sequence[Reference]) -> list[bool]:
     """A distributed sampler repeats rows to fill its last batch; each counts once."""
     first: dict[str, int] = {}
     for position, reference in enumerate(references):
@@ -136,10 +134,6 @@ def _first_occurrences(references: Sequence[Reference], notes: list[str]) -> lis
                 f"Two different rows have the id {quoted(reference['id'], 120)}. Score each "
                 "split, config and protocol on its own."
             )
-    notes.append(
-        f"{len(references) - len(first):,} rows are repeats of earlier ones. Each row counts "
-        "once, with its first prediction."
-    )
     return [first[reference["id"]] == position for position, reference in enumerate(references)]
 
 
@@ -149,8 +143,7 @@ def _figures(
     verdicts: Sequence[Verdict],
     options: Options,
     columns: Mapping[str, Column],
-    run: Run,
-) -> tuple[Figures, Signature]:
+) -> Figures:
     main = leading(task, references)
     whole = summary(task, list(compress(verdicts, main)), options)
     figures = dict(whole)
@@ -159,9 +152,23 @@ def _figures(
     for name, column in columns.items():
         known = whole if all(main) else None
         figures[f"by_{name}"] = breakdown(task, verdicts, column, options, known)
+    return figures
 
+
+def _signature(
+    task: Task,
+    references: Sequence[Reference],
+    options: Options,
+    run: Run,
+    edited: Mapping[str, str],
+) -> Signature:
     signed = task.info.signed(options)
-    if isinstance(changed := run.meta.get("changed_settings"), dict) and changed:
-        figures["changed_settings"] = changed
+    if changed := _changed_settings(run):
         signed["settings"] = "+".join(f"{k}={jsontext.dumps(changed[k])}" for k in sorted(changed))
-    return figures, Signature.of(list(compress(references, main)), task.info.rule, signed)
+    main = list(compress(references, leading(task, references)))
+    return Signature.of(main, task.info.rule, signed).with_edits(edited)
+
+
+def _changed_settings(run: Run) -> dict[str, Any]:
+    changed = run.meta.get("changed_settings")
+    return changed if isinstance(changed, dict) else {}

@@ -1,6 +1,6 @@
 """A score: the metric's dict, and what stands behind it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Literal
 
@@ -10,10 +10,12 @@ from nevkit.core.task import Scored
 from nevkit.core.verdict import Verdict
 from nevkit.core.views import Part
 from nevkit.render.shown import ShownDict
+from nevkit.scoring.accounting import Accounted
 from nevkit.scoring.signature import Signature
 from nevkit.scoring.statistics.resampling import resampled_figures
 from nevkit.scoring.summary import flattened, leading
 from nevkit.scoring.tables import score_parts
+from nevkit.systemone.calibration import BINS
 
 
 def check_shape(flat: bool, per_row: bool) -> None:
@@ -31,14 +33,16 @@ class Result(ShownDict, Scored):
         self,
         scored: Scored,
         signature: Signature,
+        accounted: Sequence[Accounted],
         order: Sequence[str],
         by: Sequence[str],
-        rows: Callable[[], Sequence[Row]] | None,
+        rows: Callable[[], Iterable[Row]] | None,
     ) -> None:
         # `figures` keeps all of them, whatever `shaped` leaves in the dict.
         super().__init__(scored.figures, (), scored.figures["warnings"])
         Scored.__init__(self, **vars(scored))
         self.signature, self.by, self._order, self._rows = signature, by, order, rows
+        self.accounted = accounted
 
     def to_pandas(self, level: Literal["row", "question"] = "row") -> Any:
         """The verdicts as a table.
@@ -112,7 +116,8 @@ class Result(ShownDict, Scored):
     def shaped(self, *, flat: bool, per_row: bool, resample: bool) -> "Result":
         """Apply the metrics' options of these names."""
         if resample:
-            added = resampled_figures(self.figures, self.leading_verdicts())
+            n_bins = self.options.get(BINS.name, BINS.default)
+            added = resampled_figures(self.figures, self.leading_verdicts(), n_bins)
             self.figures |= added
             self.update(added)
         if flat:
@@ -123,12 +128,15 @@ class Result(ShownDict, Scored):
             self["rows"] = [lines[id] for id in self._order]
         return self
 
-    def rows(self) -> Sequence[Row]:
-        """The rows with their requests, in the order of the verdicts."""
+    def rows(self) -> Iterator[Row]:
+        """The rows with their requests, one at a time, in the order of the verdicts."""
         if self._rows is None:
             raise BenchError("This score has no requests. Score a dataset that has that column.")
-        by_id = {row.id: row for row in self._rows()}
-        return [by_id[verdict.id] for verdict in self.verdicts]
+        seen = set()
+        for row in self._rows():
+            if row.id not in seen:
+                seen.add(row.id)
+                yield row
 
     def was_asked(self, id: str) -> bool:
         """A row with no line was not. One that is null or failed was, and is wrong."""
@@ -141,4 +149,6 @@ class Result(ShownDict, Scored):
     def parts(self) -> Sequence[Part]:
         verdicts = self.leading_verdicts()
         name = self.run.name
-        return score_parts(self.task, self.figures, verdicts, self.signature, self.by, name)
+        return score_parts(
+            self.task, self.figures, verdicts, self.accounted, self.signature, self.by, name
+        )

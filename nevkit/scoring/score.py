@@ -87,7 +87,7 @@ def score_all(given: Scorable, scoring: Scoring) -> list[Result]:
 def _score(loaded: Loaded, scoring: Scoring) -> Result:
     resolved = resolve_rows(loaded, scoring.selection, is_own=scoring.ds is None)
     task = task_for(resolved.references, scoring.selection.benchmark)
-    predictions, warnings = join(loaded, resolved, scoring.absent_is_wrong)
+    predictions, joined = join(loaded, resolved, scoring.absent_is_wrong)
     return score_pairs(
         task,
         resolved.references,
@@ -96,7 +96,7 @@ def _score(loaded: Loaded, scoring: Scoring) -> Result:
         by=columns_for(scoring.by, resolved.references, loaded.table),
         run=loaded.run,
         rows=resolved.rows,
-        warnings=warnings,
+        joined=joined,
     )
 
 

@@ -1,11 +1,11 @@
 """What a score rests on. Equal signatures mean comparable scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from nevkit.core import jsontext
-from nevkit.core.row import Reference
+from nevkit.core.row import COMPARABLE_DATA, Reference
 
 _ORIGIN = ("benchmark", "config", "split", "protocol", "data", "source")
 
@@ -39,6 +39,18 @@ class Signature:
         fields["source"] = fields["source"][:12]
         ids = jsontext.digest("\n".join(sorted(map(itemgetter("id"), references))))[:12]
         return cls(**fields, rule=rule, options=options, n_rows=len(references), ids=ids)
+
+    def with_edits(self, edited: Mapping[str, str]) -> "Signature":
+        """`edited` has the digest of each request that is not the benchmark's, by id."""
+        if not edited:
+            return self
+        digest = jsontext.digest(*map(" ".join, sorted(edited.items())))[:12]
+        data = "edited" if self.data in COMPARABLE_DATA else self.data
+        return replace(self, data=data, options={**self.options, "requests": f"edited-{digest}"})
+
+    @property
+    def is_edited(self) -> bool:
+        return "requests" in self.options
 
     def __str__(self) -> str:
         parts = {

@@ -57,6 +57,7 @@ def flattened(figures: Mapping[str, Any], breakdowns: Sequence[str] = ()) -> dic
             numbers[name] = int(value) if isinstance(value, bool) else value
         elif name.endswith("_ci") and value is not None:
             numbers[f"{name}_low"], numbers[f"{name}_high"] = value
+    numbers |= {f"faults/{name}": n for name, n in figures.get("faults", {}).items()}
     for column in breakdowns:
         for group, inner in figures[f"by_{column}"].items():
             numbers |= {f"by_{column}/{group}/{name}": v for name, v in flattened(inner).items()}

@@ -7,6 +7,7 @@ from nevkit.core.task import Figures, Task
 from nevkit.core.verdict import Verdict, pooled
 from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import interval, number, percent
+from nevkit.scoring.accounting import Accounted
 from nevkit.scoring.signature import Signature
 
 # More lines than this are printed only for a breakdown that was asked for.
@@ -17,6 +18,7 @@ def score_parts(
     task: Task,
     figures: Figures,
     verdicts: Sequence[Verdict],
+    accounted: Sequence[Accounted],
     signature: Signature,
     asked: Sequence[str],
     name: str | None,
@@ -26,6 +28,9 @@ def score_parts(
         column = key.removeprefix("by_")
         if key != column and (column in asked or 1 < len(groups) <= _MAX_GROUPS):
             parts.append(breakdown_table(task, column, groups))
+    if accounted:
+        lines = [(entry.cause.label, f"{entry.n:,}") for entry in accounted]
+        parts.append(Table("", ("fault", "count"), lines))
     counts = (
         f"{figures['n_rows']:,} rows, {figures['n_unanswered']:,} unanswered, "
         f"{figures['n_invalid']:,} invalid"
@@ -35,8 +40,10 @@ def score_parts(
 
 def title(signature: Signature, name: str | None = None) -> str:
     about = [signature.config, signature.split, signature.protocol]
-    if signature.data != "official":
+    if signature.data not in ("official", "edited"):
         about.append(f"{signature.data} data")
+    if signature.is_edited:
+        about.append("edited requests")
     heading = f"{signature.benchmark} ({', '.join(filter(None, about))})"
     return f"{heading}: {name}" if name else heading
 

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from nevkit.core.errors import BenchError
 from nevkit.sources.text import MAX_LINE
 
+MAX_LINES = 5_000_000
+
 
 def column_name(cell: object) -> str:
     return str(cell).strip().lower()
@@ -27,6 +29,8 @@ def read_csv(
     text: str, delimiter: str, names: Collection[str], location: str
 ) -> Iterator[tuple[int, list[str]]]:
     """The header, which has one of `names`, and then each filled line, with their numbers."""
+    if text.count("\n") + text.count("\r") > MAX_LINES:
+        raise BenchError(f"{location}: more than the limit of {MAX_LINES:,} lines. Split it.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     stream, started = io.StringIO(text, newline=""), False
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)

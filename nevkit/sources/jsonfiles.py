@@ -1,17 +1,23 @@
 """JSON and JSON Lines files, with errors that name the line."""
 
+import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import nullcontext
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
-from nevkit.sources.text import read_lines, read_text
+from nevkit.sources.atomic import writing
+from nevkit.sources.text import MAX_LINE, MAX_WHOLE, read_lines, read_pieces, read_text, too_large
 
-_SPACE = re.compile(r"\s*")
+_FILLED = re.compile(r"[^\s\ufeff]")
+_DECODER = json.JSONDecoder()
+_PIECE = 2**20
 
 
 def read_json(source: Path | bytes, location: str) -> Any:
@@ -29,22 +35,34 @@ def read_json_lines(
 ) -> Iterator[tuple[int, Any]]:
     """Each non-blank line's number and value."""
     for number, line in read_lines(source, location):
-        try:
-            value = jsontext.loads(line, strict=strict)
-        except ValueError as error:
-            raise _malformed(location, number, error) from None
-        yield number, value
+        yield number, _parsed(line, location, number, strict)
 
 
-def read_objects(source: Path | bytes, location: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A file's objects, each with its place: JSON Lines, one array, or indented objects."""
-    for position, value in _values(source, location):
+def read_objects(
+    source: Path | bytes, location: str, wanted: Container[int] | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A file's objects, each with its place: JSON Lines, one array, or indented objects.
+
+    They are streamed. With `wanted`, only those at these positions, counted from 0.
+    """
+    for position, value in _values(source, location, wanted):
         if not isinstance(value, dict):
             raise BenchError(
                 f"{location}, {position}: expected a JSON object, found {_kind(value)}. "
                 "Write one object on each line."
             )
         yield f"{location}, {position}", value
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Whole or not at all, and gzipped if the name says so. No line is too long to read back."""
+    with writing(path) as file:
+        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else None
+        with packed or nullcontext(file) as stream:
+            for number, line in enumerate(lines, 1):
+                if len(line) >= MAX_LINE:
+                    raise too_large(f"{path}, line {number}", MAX_LINE)
+                stream.write(line.encode() + b"\n")
 
 
 def as_json(value: object, location: str) -> Any:
@@ -61,33 +79,96 @@ def data_file(beside: str, name: str) -> dict[str, Any]:
     return dict(json.loads(Path(beside).with_name(name).read_bytes()))
 
 
-def _values(source: Path | bytes, location: str) -> Iterator[tuple[str, Any]]:
-    first = next((line for _, line in read_lines(source, location)), "")
-    if not (first == "{" or first.startswith("[") or "\r" in first):
-        for number, value in read_json_lines(source, location):
-            yield f"line {number}", value
+def _values(
+    source: Path | bytes, location: str, wanted: Container[int] | None
+) -> Iterator[tuple[str, Any]]:
+    first = next((text for _, text in read_pieces(source, location, _PIECE) if text.strip()), "")
+    start = first.strip()
+    if start == "{" or start.startswith("[") or "\r" in start or len(first) == _PIECE:
+        documents = enumerate(_Documents(source, location))
+        yield from (found for at, found in documents if wanted is None or at in wanted)
         return
-    for number, value in _documents(read_text(source, location).replace("\r", "\n"), location):
-        if isinstance(value, list):
-            yield from ((f"item {index}", item) for index, item in enumerate(value, 1))
-        else:
-            yield f"line {number}", value
+    for at, (number, line) in enumerate(read_lines(source, location)):
+        if wanted is None or at in wanted:
+            yield f"line {number}", _parsed(line, location, number)
 
 
-def _documents(text: str, location: str) -> Iterator[tuple[int, Any]]:
-    decoder, start, number = json.JSONDecoder(), 0, 1
-    while (space := _SPACE.match(text, start)) and space.end() < len(text):
-        number += text.count("\n", start, space.end())
+def _parsed(line: str, location: str, number: int, strict: bool = False) -> Any:
+    try:
+        return jsontext.loads(line, strict=strict)
+    except ValueError as error:
+        raise _malformed(location, number, error) from None
+
+
+class _Documents:
+    """JSON values one after another, and an array's items one at a time."""
+
+    def __init__(self, source: Path | bytes, location: str) -> None:
+        self._pieces = read_pieces(source, location, _PIECE)
+        self._location, self._text, self._at, self._line = location, "", 0, 1
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        while mark := self._peek():
+            if mark != "[":
+                yield f"line {self._line}", self._value()
+                continue
+            self._at += 1
+            for number in count(1):
+                if self._peek() == "]":
+                    break
+                if number > 1 and self._peek() != ",":
+                    raise _malformed(self._location, self._line, ValueError("Expecting ',' or ']'"))
+                self._at += number > 1
+                yield f"item {number}", self._value()
+            self._at += 1
+
+    def _peek(self) -> str:
+        """The next character that is not space; empty at the end."""
+        while not (found := _FILLED.search(self._text, self._at)):
+            self._go(len(self._text))
+            if not self._read_more():
+                return ""
+        self._go(found.start())
+        return found[0]
+
+    def _value(self) -> Any:
+        self._peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+                jsontext.check_nesting(value)
+            except json.JSONDecodeError as error:
+                line = self._line + self._text.count("\n", self._at, error.pos)
+                may_be_cut = len(self._text) - error.pos < 16 or "Unterminated" in error.msg
+                if not (may_be_cut and self._read_more()):
+                    raise _malformed(self._location, line, error) from None
+            except (ValueError, RecursionError) as error:
+                deep = ValueError(f"nested more than {jsontext.MAX_NESTING} levels deep")
+                cause = error if isinstance(error, ValueError) else deep
+                raise _malformed(self._location, self._line, cause) from None
+            else:
+                self._go(end)
+                return value
+
+    def _go(self, at: int) -> None:
+        self._line += self._text.count("\n", self._at, at)
+        self._at = at
+
+    def _read_more(self) -> bool:
+        """Doubling what is at hand keeps the work on a large value linear."""
+        parts = [self._text[self._at :]]
+        if (size := len(parts[0])) >= MAX_WHOLE:
+            raise too_large(f"{self._location}, line {self._line}", MAX_WHOLE)
+        wanted = min(2 * size + _PIECE, MAX_WHOLE)
+        while size < wanted and (piece := next(self._pieces, None)):
+            parts.append(piece[1].replace("\r\n", "\n").replace("\r", "\n"))
+            size += len(piece[1])
+        self._text, self._at = "".join(parts), 0
         try:
-            value, start = decoder.raw_decode(text, space.end())
-            jsontext.check_nesting(value)
-        except RecursionError:
-            deep = ValueError(f"nested more than {jsontext.MAX_NESTING} levels deep")
-            raise _malformed(location, number, deep) from None
+            jsontext.check_size(self._text)
         except ValueError as error:
-            raise _malformed(location, getattr(error, "lineno", number), error) from None
-        yield number, value
-        number += text.count("\n", space.end(), start)
+            raise _malformed(self._location, self._line, error) from None
+        return len(parts) > 1
 
 
 def _kind(value: object) -> str:

@@ -14,12 +14,16 @@ from nevkit.core.errors import BenchError
 
 MAX_LINE = 64 * 2**20
 MAX_UNPACKED = 2 * 2**30
+MAX_RATIO = 100
+"""A gzip that is streamed may pass `MAX_UNPACKED`, if it is packed no tighter than real data."""
 MAX_WHOLE = 256 * 2**20
 """For what is held in memory at once: a JSON document, a page, a member of a zip."""
 
 HEAD_LINES = 20
 """How many of a file's first lines tell its format."""
 
+_LINE_COST = 64
+"""A line takes about as long to read as this many more characters."""
 _GZIP = b"\x1f\x8b"
 
 
@@ -58,34 +62,58 @@ def read_text(source: Path | bytes, location: str) -> str:
 
 def read_lines(source: Path | bytes, location: str) -> Iterator[tuple[int, str]]:
     """The non-blank lines, numbered from 1 and trimmed. Only a line feed ends a line."""
+    for number, line in _filled(source, location):
+        if len(line) > MAX_LINE:
+            raise too_large(f"{location}, line {number}", MAX_LINE)
+        yield number, line
+
+
+def read_head(path: Path) -> list[str]:
+    """The first non-blank lines. One that is too long is cut, and is the last."""
+    head: list[str] = []
+    for _, line in islice(_filled(path, str(path)), HEAD_LINES):
+        head.append(line)
+        if len(line) > MAX_LINE:
+            break
+    return head
+
+
+def read_pieces(source: Path | bytes, location: str, limit: int) -> Iterator[tuple[int, str]]:
+    """The text by lines, each with its number. A line longer than `limit` comes in pieces."""
     with _unpacked(source, location) as stream:
         encoding = json.detect_encoding(stream.read(4))
         stream.seek(0)
         # Escaping bad bytes lets the error name their line, not just their block.
         errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
         text = io.TextIOWrapper(stream, encoding, errors, newline="\n")
-        number = size = 0
+        packed = getattr(stream, "fileobj", None)
+        number, size, blank = 1, 0, 0
         try:
-            while line := text.readline(MAX_LINE + 1):
-                number += 1
-                size += len(line)
-                if len(line) > MAX_LINE:
-                    raise too_large(f"{location}, line {number}", MAX_LINE)
-                if size > MAX_UNPACKED:
-                    raise too_large(location, MAX_UNPACKED)
-                if not line.isascii():
-                    line.encode()
-                # Joining files with `cat` leaves their byte-order marks in the middle.
-                if line := line.strip().lstrip("\ufeff"):
-                    yield number, line
+            while piece := text.readline(limit):
+                if not piece.isspace():
+                    size += len(piece)
+                elif (blank := blank + len(piece) + _LINE_COST) > MAX_LINE + 16 * size:
+                    raise BenchError(
+                        f"{location}: it is nearly all blank lines, past the limit for those. "
+                        "Check that this is the right file."
+                    )
+                if packed and size > MAX_UNPACKED and size > MAX_RATIO * packed.tell():
+                    raise too_large(f"{location}, unpacked", MAX_UNPACKED)
+                if not piece.isascii():
+                    piece.encode()
+                yield number, piece
+                number += piece.endswith("\n")
         except UnicodeError:
-            raise _undecodable(location, max(number, 1), encoding) from None
+            raise _undecodable(location, number, encoding) from None
         finally:
             text.close()
 
 
-def read_head(path: Path) -> list[str]:
-    return [line for _, line in islice(read_lines(path, str(path)), HEAD_LINES)]
+def _filled(source: Path | bytes, location: str) -> Iterator[tuple[int, str]]:
+    for number, piece in read_pieces(source, location, MAX_LINE + 1):
+        # Joining files with `cat` leaves their byte-order marks in the middle.
+        if line := piece if len(piece) > MAX_LINE else piece.strip().lstrip("\ufeff"):
+            yield number, line
 
 
 def too_large(location: str, limit: int) -> BenchError:
@@ -107,7 +135,9 @@ def _undecodable(location: str, line: int, encoding: str) -> BenchError:
 @contextmanager
 def _unpacked(source: Path | bytes, location: str) -> Iterator[IO[bytes]]:
     try:
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
+        with (
+            io.BytesIO(source) if isinstance(source, bytes) else source.open("rb", 2**18) as stream
+        ):
             packed = stream.read(2) == _GZIP
             stream.seek(0)
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 
 from nevkit.core import jsontext
 from nevkit.core.arithmetic import add_up, round_half_up
-from nevkit.core.errors import quoted
+from nevkit.core.errors import quoted, some
+from nevkit.core.faults import UNREAD, Fault
 from nevkit.core.prediction import is_absent
+from nevkit.systemone.distributions import SCALED_FROM, is_distribution, off_sum
+from nevkit.systemone.protocol import option_name
 
 MAX_PYTHON_LITERAL = 2**20
 _WORDS = {"true": True, "false": False}
 _NUMBERS = frozenset({float, int})
+_ENVELOPES = ("answers", "result", "prediction", "response")
+_FIELDS = frozenset({"type", "noul", "choice", "score", "probabilities", "confidence", "legend"})
 
 
 class MalformedError(ValueError):
@@ -28,6 +33,8 @@ class Answer(NamedTuple):
     weights: list[float] | None = None
     """The probabilities as given, in the question's order. None for a bare value."""
     total: float = 1.0
+    fault: Fault | None = None
+    """Why calibration leaves it out, though it seems to be meant for that."""
 
 
 def decoded(prediction: Any) -> Any:
@@ -42,10 +49,13 @@ def decoded(prediction: Any) -> Any:
 def answers_of(prediction: Any, asked: Container[str] = ()) -> Mapping[str, Any] | None:
     """The answers by question name, from a whole response or the answers alone."""
     prediction = decoded(prediction)
-    if isinstance(prediction, Mapping) and "answers" in prediction and "answers" not in asked:
-        inner = decoded(prediction["answers"])
-        if inner is not None or not any(name in asked for name in prediction):
-            prediction = inner
+    for _ in _ENVELOPES:
+        if (
+            not isinstance(prediction, Mapping)
+            or (inner := _inside(prediction, asked)) is prediction
+        ):
+            break
+        prediction = inner
     if prediction is not None and not isinstance(prediction, Mapping):
         raise MalformedError(f"the prediction is a {type(prediction).__name__}, not an object")
     return prediction
@@ -83,14 +93,42 @@ def read_answer(question: Mapping[str, Any], given: Any, half_is_true: bool) -> 
     value = given.get(type_)
     if type_ == "noul" and value is not None:
         p = _probability(value)
-        return Answer(p > 0.5 or (half_is_true and p == 0.5), [1 - p, p], 1 - p + p)
-    if type_ != "noul" and given.get("probabilities") is not None:
-        return _weighted(question, value, given["probabilities"])
+        return _unless_scaled(
+            Answer(p > 0.5 or (half_is_true and p == 0.5), [1 - p, p], 1 - p + p), given
+        )
+    if given.get("probabilities") is not None:
+        return _unless_scaled(
+            _weighted(question, value, given["probabilities"], half_is_true), given
+        )
+    unread = [key for key, item in given.items() if item is not None and key not in _FIELDS]
     if value is not None:
-        return Answer(_position(question, value))
+        fault = Fault(UNREAD, str(unread[0])) if unread else None
+        return Answer(_position(question, value), fault=fault)
     if given and all(item is None for item in given.values()):
         return None
-    raise MalformedError(f"it has no `{type_}`")
+    raise MalformedError(f"it has no `{type_}`" + (f", but {some(unread)}" if unread else ""))
+
+
+def _unless_scaled(answer: Answer, given: Mapping[str, Any]) -> Answer:
+    if SCALED_FROM not in given or is_absent(given[SCALED_FROM]):
+        return answer
+    return answer._replace(fault=off_sum(_number(given[SCALED_FROM]), 0, 0))
+
+
+def _inside(outer: Mapping[str, Any], asked: Container[str]) -> Any:
+    """What an envelope holds. Anything else is returned as it is."""
+    if "answers" in outer and "answers" not in asked:
+        inner = decoded(outer["answers"])
+        return inner if inner is not None or not any(name in asked for name in outer) else outer
+    if any(name in asked and item is not None for name, item in outer.items()):
+        return outer
+    for key in _ENVELOPES:
+        if isinstance(inner := outer.get(key), Mapping) or str(inner).startswith("{"):
+            return decoded(inner)
+    # Kev's benchmark writes the probabilities alone, by question.
+    if isinstance(inner := outer.get("probabilities"), Mapping) and any(n in asked for n in inner):
+        return {name: {"probabilities": its} for name, its in inner.items() if its is not None}
+    return outer
 
 
 def _parsed(text: str) -> Any:
@@ -122,29 +160,40 @@ def _bare(question: Mapping[str, Any], given: Any, half_is_true: bool) -> Answer
     return Answer(p > 0.5 or (half_is_true and p == 0.5))
 
 
-def _weighted(question: Mapping[str, Any], value: Any, probabilities: Any) -> Answer:
-    weights = _weights(question["options"], probabilities)
+def _weighted(question: Mapping[str, Any], value: Any, given: Any, half_is_true: bool) -> Answer:
+    is_noul = question["type"] == "noul"
+    weights, n_given = _weights(["false", "true"] if is_noul else question["options"], given)
     try:
         total = add_up(weights)
     except OverflowError:
         total = math.inf
     if not math.isfinite(total) or min(weights) < 0:
-        raise MalformedError("a probability is negative, infinite or NaN")
-    if not total:
-        # Rounding can leave every one of many options at zero.
-        if value is None:
-            raise MalformedError("every probability is zero")
-        return Answer(_position(question, value))
-    if value is not None and question["type"] == "choice":
-        return Answer(_position(question, value), weights, total)
-    return Answer(weights.index(max(weights)), weights, total)
+        raise MalformedError(
+            "a probability is negative, infinite or NaN. Turn logits into probabilities with a "
+            "softmax, or answers(logits=…)"
+        )
+    if not total and value is None:
+        raise MalformedError("every probability is zero")
+    if is_noul:
+        position: int = weights[1] > weights[0] or (half_is_true and weights[1] == weights[0])
+    elif value is not None and (question["type"] == "choice" or not total):
+        position = _position(question, value)
+    else:
+        position = weights.index(max(weights))
+    if is_distribution(weights, total, n_given):
+        return Answer(position, weights, total)
+    fault = off_sum(total, n_given, len(weights))
+    return Answer(position, weights, total, fault) if total else Answer(position, fault=fault)
 
 
-def _weights(options: list[str], probabilities: Any) -> list[float]:
+def _weights(options: list[str], probabilities: Any) -> tuple[list[float], int]:
+    """In the order of the options, and how many of them were given."""
+    n_given = len(options)
     if type(probabilities) is dict and list(probabilities) == options:
         weights = list(probabilities.values())
     elif isinstance(probabilities, Mapping):
-        named = {str(key): p for key, p in probabilities.items() if p is not None}
+        named = {option_name(key): p for key, p in probabilities.items() if p is not None}
+        n_given = len(named)
         weights = [named.pop(option, 0.0) for option in options]
         if named:
             raise MalformedError("it gives a probability to an unknown option")
@@ -154,8 +203,9 @@ def _weights(options: list[str], probabilities: Any) -> list[float]:
             raise MalformedError("`probabilities` does not have one entry for each option")
         weights = list(weights)
     if _NUMBERS.issuperset(map(type, weights)):
-        return weights
-    return [0.0 if weight is None else _number(weight) for weight in weights]
+        return weights, n_given
+    n_given -= sum(weight is None for weight in weights)
+    return [0.0 if weight is None else _number(weight) for weight in weights], n_given
 
 
 def _position(question: Mapping[str, Any], value: Any) -> int:

@@ -6,9 +6,11 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, pairwise
 from operator import attrgetter, not_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from nevkit.core.errors import BenchError, quoted
 from nevkit.core.info import Metric
+from nevkit.core.options import Option
 from nevkit.core.task import Figures
 from nevkit.core.verdict import Graded, Verdict, rate
 
@@ -20,9 +22,29 @@ CALIBRATION_METRICS = (
     Metric("aurc", "AURC", "Area under the risk-coverage curve", False, "number"),
 )
 FLOOR = 1e-9
-# As `numpy.linspace(0, 1, 11)` gives them: 0.3, 0.6 and 0.7 are one bit too high.
-EDGES = (*(step * 0.1 for step in range(10)), math.inf)
+N_BINS, MAX_BINS = 10, 10_000
 _NUMBERS = attrgetter("confidence", "top_correct", "p_label", "brier")
+
+
+def _check_bins(given: Any) -> int:
+    if not hasattr(given, "__index__") or given is True or not 1 <= given <= MAX_BINS:
+        raise BenchError(f"n_bins is {quoted(given)}. Give a whole number from 1 to {MAX_BINS:,}.")
+    return int(given)
+
+
+BINS = Option(
+    "n_bins",
+    int,
+    default=N_BINS,
+    help="the number of equal bins of ECE",
+    convert=_check_bins,
+    sign=lambda n: None if n == N_BINS else n,
+)
+
+
+def edges(n_bins: int) -> list[float]:
+    """As `numpy.linspace` gives them: of ten bins, 0.3, 0.6 and 0.7 are one bit too high."""
+    return [*(step * (1 / n_bins) for step in range(n_bins)), math.inf]
 
 
 class Bin(NamedTuple):
@@ -55,10 +77,10 @@ class Confidences:
         self.right = sorted(compress(confidence, correct))
         self.wrong = sorted(compress(confidence, map(not_, correct)))
 
-    def bins(self) -> list[Bin]:
-        """The non-empty ones of ten equal bins, closed below."""
+    def bins(self, n_bins: int = N_BINS) -> list[Bin]:
+        """The non-empty ones of equal bins, closed below."""
         bins = []
-        for low, high in pairwise(EDGES):
+        for low, high in pairwise(edges(n_bins)):
             right, wrong = (
                 values[bisect_left(values, low) : bisect_left(values, high)]
                 for values in (self.right, self.wrong)
@@ -67,8 +89,10 @@ class Confidences:
                 bins.append(Bin(low, n, math.fsum(right + wrong) / n, len(right) / n))
         return bins
 
-    def ece(self) -> float | None:
-        return rate(math.fsum(b.n * abs(b.accuracy - b.confidence) for b in self.bins()), self.n)
+    def ece(self, n_bins: int = N_BINS) -> float | None:
+        return rate(
+            math.fsum(b.n * abs(b.accuracy - b.confidence) for b in self.bins(n_bins)), self.n
+        )
 
     def at(self, confidence: float) -> Cutoff:
         wrong = len(self.wrong) - bisect_left(self.wrong, confidence)
@@ -116,13 +140,13 @@ def has_choice(question: Graded) -> bool:
     return question.n_options > len(question.accept)
 
 
-def calibration_figures(observed: Sequence[Graded]) -> Figures:
+def calibration_figures(observed: Sequence[Graded], n_bins: int = N_BINS) -> Figures:
     confidences = Confidences(observed)
     n, curve, sure = confidences.n, confidences.curve(), confidences.at(0.9)
     p_labels = confidences.p_labels
     total_confidence = math.fsum(confidences.right + confidences.wrong)
     figures: Figures = {
-        "ece": confidences.ece(),
+        "ece": confidences.ece(n_bins),
         "brier": rate(math.fsum(confidences.briers), n),
         "nll": rate(0.0 - math.fsum([math.log(p if p > FLOOR else FLOOR) for p in p_labels]), n),
         "aurc": aurc(curve),

@@ -10,7 +10,7 @@ from nevkit.core.row import Origin, Reference
 from nevkit.core.task import Figures, Source
 from nevkit.core.verdict import Verdict
 from nevkit.systemone import steps
-from nevkit.systemone.calibration import CALIBRATION_METRICS
+from nevkit.systemone.calibration import BINS, CALIBRATION_METRICS
 from nevkit.systemone.labelled import read_record
 from nevkit.systemone.records import record_row
 from nevkit.systemone.survey import Survey, columns_of
@@ -25,6 +25,8 @@ class AnyQuestions(steps.StepTask):
     benchmark, config, description = "this metric", "any rows", ""
     citation: str | None = None
     """Of its definitions, if they are not those of the benchmark of labelled records."""
+    takes_classes = False
+    """Whether it also takes a classifier's rows of probabilities, with integer labels."""
 
     def splits(self, options: DataOptions) -> tuple[str, ...]:
         return ()
@@ -58,20 +60,23 @@ class KindAccuracy(AnyQuestions):
 
 
 class CalibrationError(AnyQuestions):
-    info = replace(_INFO, metrics=CALIBRATION_METRICS)
+    info = replace(_INFO, metrics=CALIBRATION_METRICS, scoring_options=[BINS])
     citation = _KEV
+    takes_classes = True
 
     def summarise(self, verdicts: Sequence[Verdict], options: Options) -> Figures:
-        return steps.confidence_figures(verdicts)
+        return steps.confidence_figures(verdicts, options[BINS.name])
 
 
 def references_of_records(
     records: Sequence[Mapping[str, Any]], benchmark: str, config: str
-) -> list[Reference]:
-    """What `records=` would make of them."""
+) -> tuple[list[Reference], list[str]]:
+    """What `records=` would make of them, and its warnings."""
     read = [read_record(record, f"references[{n}]") for n, record in enumerate(records)]
-    survey = Survey(read)
+    survey = Survey.of(read)
     origin = Origin(benchmark, config, "test", survey.source, "custom", len(read))
     columns = columns_of(survey)
     pairs = zip(read, survey.ids, strict=True)
-    return [record_row(record, origin, id, columns).reference for record, id in pairs]
+    return [
+        record_row(record, origin, id, columns).reference for record, id in pairs
+    ], survey.warnings("references")

@@ -1,11 +1,14 @@
 """Grading a prediction against the labelled questions of any System One reference."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
+from functools import lru_cache
 from sys import intern
 from typing import Any, NamedTuple
 
 from nevkit.core.errors import quoted
+from nevkit.core.faults import BARE, MISSING, SURPLUS, UNASKED, Fault
+from nevkit.core.prediction import is_absent
 from nevkit.core.row import Reference
 from nevkit.core.verdict import Graded
 from nevkit.systemone.answers import Answer, MalformedError, answers_of, decoded, read_answer
@@ -15,26 +18,24 @@ class Grades(NamedTuple):
     answered: bool
     problem: str | None
     questions: tuple[Graded, ...]
-    stray: bool = False
-    """It answers questions that the row does not ask: a sign of rows out of order."""
-    repeated: bool = False
-    """It holds several repeats, of which the first was graded."""
+    faults: tuple[Fault, ...] = ()
 
 
 def grade(reference: Reference, prediction: Any) -> Grades:
     asked: Mapping[str, Any] = reference["questions"]
     half_is_true = reference.get("half_is_true", False)
-    repeated = False
+    faults = []
     try:
         prediction = decoded(prediction)
         if isinstance(prediction, list | tuple):
-            repeated = len(prediction) > 1
+            if len(prediction) > 1:
+                faults.append(Fault(SURPLUS, "several repeats; only the first is graded"))
             prediction = prediction[0] if prediction else None
         answers = answers_of(prediction, asked) or {}
     except MalformedError as error:
         return Grades(True, str(error), _all_failed(asked, "invalid"))
 
-    graded, problem, answered = [], None, False
+    graded, missing, problem, answered = [], [], None, False
     for name, question in asked.items():
         given = answers.get(name)
         if "accept" not in question:
@@ -49,22 +50,27 @@ def grade(reference: Reference, prediction: Any) -> Grades:
             continue
         if answer is None:
             graded.append(_failed(name, question, "missing"))
-        else:
-            answered = True
-            graded.append(_graded(name, question, answer))
-    stray = not answers.keys() <= asked.keys() and any(
-        given is not None and name not in asked for name, given in answers.items()
-    )
-    return Grades(answered, problem, tuple(graded), stray, repeated)
+            missing.append(Fault(MISSING, name))
+            continue
+        answered = True
+        graded.append(found := _graded(name, question, answer))
+        if found.confidence is None and found.n_options > len(found.accept):
+            faults.append(answer.fault or _bare(name))
+    faults += [*(missing if answered else ()), *unasked(answers, asked)]
+    return Grades(answered, problem, tuple(graded), tuple(faults))
 
 
-def of_stray_answers(stray: Sequence[bool]) -> Iterator[str]:
-    """A warning, if many of the rows' predictions are `Grades.stray`."""
-    if sum(stray) > len(stray) / 10:
-        yield (
-            f"{sum(stray):,} of {len(stray):,} predictions answer questions that their row does "
-            "not ask. If they were paired by position, check that both are in the same order."
-        )
+def unasked(answers: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Fault]:
+    """Answers to questions that the row does not ask. A null is padding, and no answer."""
+    if answers.keys() <= asked.keys():
+        return []
+    names = (name for name, given in answers.items() if name not in asked and not is_absent(given))
+    return [Fault(UNASKED, str(name)) for name in names]
+
+
+@lru_cache(1024)
+def _bare(name: str) -> Fault:
+    return Fault(BARE, name)
 
 
 def accepted_positions(question: Mapping[str, Any]) -> list[int]:
@@ -83,13 +89,13 @@ def _failed(name: str, question: Mapping[str, Any], status: str) -> Graded:
 
 
 def _graded(name: str, question: Mapping[str, Any], answer: Answer) -> Graded:
-    position, weights, total = answer
+    position, weights, total, fault = answer
     # Summaries count by kind, which is quicker when equal names are one object.
     type_, kind, accept = question["type"], intern(question["kind"]), question["accept"]
     chosen = question["options"][position] if type_ == "choice" else position
     correct = chosen in accept
     n_options = 2 if type_ == "noul" else len(question["options"])
-    if weights is None:
+    if weights is None or fault:
         return Graded(name, kind, "valid", chosen, accept, correct, n_options)
 
     # The accepted options merge into one class, which stands where the first of them does.

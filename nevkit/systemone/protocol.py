@@ -19,6 +19,13 @@ def options_of(question: Mapping[str, Any]) -> list[str]:
     return []
 
 
+def option_name(key: object) -> str:
+    """A mapping's key as JSON would have it."""
+    if type(key) is str:
+        return key
+    return str(key).lower() if type(key).__name__ in ("bool", "bool_") else str(key)
+
+
 def build_answer(question: Mapping[str, Any], probabilities: Sequence[float]) -> dict[str, Any]:
     """The answer to a request's question, from probabilities in the order of `options_of`."""
     if question["type"] == "noul":

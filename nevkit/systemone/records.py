@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from nevkit.core import jsontext
+from nevkit.core.prediction import is_absent
 from nevkit.core.row import Origin, Row, Scalar
 from nevkit.predictions.lines import DECIDING_KEYS
-from nevkit.systemone.labelled import Labelled, target_name
+from nevkit.systemone.labelled import Labelled
+from nevkit.systemone.targets import targets_of
 
 STEP_COLUMNS: Mapping[str, type] = {
     "source": str,
@@ -20,6 +23,8 @@ STEP_COLUMNS: Mapping[str, type] = {
     "done": bool,
     "n_options": int,
 }
+_GROUPS = ("annotation_id", "group", "group_id")
+_SAID = ("step", "condition", "goal")
 _TAKEN = (*STEP_COLUMNS, "request", "reference")
 
 
@@ -29,7 +34,8 @@ def record_row(
     """`columns` beyond `STEP_COLUMNS` are filled from `_meta`."""
     values = {column_name(key): value for key, value in record.meta.items() if key != "id"}
     values |= _step(record)
-    group = record.meta.get("annotation_id", record.meta.get("group"))
+    groups = (holder.get(key) for holder in (record.meta, record.extra) for key in _GROUPS)
+    group = next((found for found in groups if not is_absent(found)), None)
     if part_of(record.meta, "export", "private") is True:
         origin = replace(origin, private=True)
     return origin.row(
@@ -58,9 +64,12 @@ def part_of(value: object, *path: str) -> Any:
 def _step(record: Labelled) -> dict[str, Any]:
     sent = record.request["questions"]
     labels = {name: q["accept"][0] for name, q in record.questions.items() if "accept" in q}
-    target = target_name(labels.get("operation"))
+    targets = (
+        targets_of(record.questions, labels["operation"]).names if "operation" in labels else []
+    )
+    target = next(iter(targets), "")
     value = next((name for name in labels if record.questions[name]["kind"] == "value"), "")
-    said = (part_of(q, "instructions", key) for key in ("step", "condition") for q in sent.values())
+    said = (part_of(q, "instructions", key) for key in _SAID for q in sent.values())
 
     def labelled_option(name: str) -> object:
         return part_of(sent, name, "criteria", labels[name]) if name in labels else None
@@ -78,6 +87,7 @@ def _step(record: Labelled) -> dict[str, Any]:
     }
 
 
+@lru_cache(4096)
 def column_name(key: str) -> str:
     key = jsontext.encodable(key)
     # A predicted dataset, once saved, is read as a predictions file.

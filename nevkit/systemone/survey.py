@@ -2,72 +2,97 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
 
 from nevkit.core import jsontext
-from nevkit.core.errors import quoted
-from nevkit.systemone.labelled import Labelled
+from nevkit.core.errors import quoted, some
+from nevkit.systemone.labelled import DOUBTS, Labelled
 from nevkit.systemone.records import STEP_COLUMNS, column_name
 
 MAX_META_COLUMNS = 200
 _FROM_META = ("id", "source", "website")
+_SCALARS: dict[str, type] = {type_.__name__: type_ for type_ in (str, int, float, bool)}
 
 
+@dataclass
 class Survey:
-    def __init__(self, records: Iterable[Labelled]) -> None:
-        self.digests: list[str] = []
-        """Of what each record means, so that its encoding and spacing do not matter."""
-        self.hashed_ids: list[str] = []
-        """A hash of each request, and an occurrence number."""
-        self.ids: list[str] = []
-        """Each record's own id, else the hashed one."""
-        self.clash: str | None = None
-        """Where an id is first used twice."""
-        self.n_questions = 0
-        self.ungraded: Counter[str] = Counter()
-        self.meta_types: dict[str, set[type]] = {}
-        stems: Counter[str] = Counter()
+    """Plain JSON values, so that a cache can hold it."""
+
+    source: str = ""
+    """A digest of what the records mean, whatever their order, encoding and spacing."""
+    fingerprint: str = ""
+    """The same, in their order."""
+    ids: list[str] = field(default_factory=list)
+    """Each record's own id, else the hashed one."""
+    hashed_ids: list[str] = field(default_factory=list)
+    """A hash of each request, and an occurrence number."""
+    clash: str | None = None
+    """Where an id is first used twice."""
+    n_questions: int = 0
+    doubts: dict[str, dict[str, int]] = field(default_factory=dict)
+    meta_types: dict[str, set[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, records: Iterable[Labelled]) -> Self:
+        survey, stems, digests = cls(), Counter[str](), []
         locations: dict[str, str] = {}
         for record in records:
-            stem = jsontext.digest(jsontext.dumps(record.request))[:16]
+            request = jsontext.encoded(record.request)
+            stem = jsontext.digest(request)[:16]
             stems[stem] += 1
-            self.hashed_ids.append(f"{stem}-{stems[stem]}")
-            self.ids.append(id := record.own_id or self.hashed_ids[-1])
-            if id in locations and self.clash is None:
-                self.clash = (
+            survey.hashed_ids.append(f"{stem}-{stems[stem]}")
+            survey.ids.append(id := record.own_id or survey.hashed_ids[-1])
+            if id in locations and survey.clash is None:
+                survey.clash = (
                     f"{record.location}: the id {quoted(id)} is already used at {locations[id]}"
                 )
             locations[id] = record.location
-            self._count(record)
+            digests.append(jsontext.digest(_meaning(record, request)))
+            survey._count(record)
+        survey.source = jsontext.digest(*sorted(digests))[:16]
+        survey.fingerprint = jsontext.digest("".join(digests))
+        return survey
 
-    @property
-    def source(self) -> str:
-        """The digest of the records, in whatever order."""
-        return jsontext.digest(*sorted(self.digests))[:16]
+    def warnings(self, location: str) -> list[str]:
+        return [
+            f"{location}: "
+            + DOUBTS[doubt].format(n=f"{sum(found.values()):,}", details=some(sorted(found)))
+            for doubt, found in self.doubts.items()
+        ]
 
     def _count(self, record: Labelled) -> None:
-        meaning = [record.request, record.questions, record.meta, record.extra]
-        self.digests.append(jsontext.digest(jsontext.dumps(meaning)))
         self.n_questions += len(record.questions)
-        self.ungraded.update(name for name, q in record.questions.items() if "accept" not in q)
+        bare = [("unlabelled", name) for name, q in record.questions.items() if "accept" not in q]
+        for doubt, detail in (*record.doubts, *bare):
+            found = self.doubts.setdefault(doubt, {})
+            found[detail] = found.get(detail, 0) + 1
         for key, value in record.meta.items():
             if value is not None and key not in _FROM_META:
                 wide = type(value) is int and abs(value) >= 2**53
-                self.meta_types.setdefault(column_name(key), set()).add(
-                    str if wide else type(value)
-                )
+                name = "str" if wide else type(value).__name__
+                self.meta_types.setdefault(column_name(key), set()).add(name)
 
 
 def columns_of(*surveys: Survey) -> dict[str, type]:
     """The step's columns, then one for each `_meta` key whose values are all scalars."""
-    found: dict[str, set[type]] = {}
+    found: dict[str, set[str]] = {}
     for survey in surveys:
         for name, types in survey.meta_types.items():
             found.setdefault(name, set()).update(types)
-    scalars = sorted(name for name, types in found.items() if not types & {dict, list})
+    scalars = sorted(name for name, types in found.items() if types <= _SCALARS.keys())
     return dict(STEP_COLUMNS) | {name: _common(found[name]) for name in scalars[:MAX_META_COLUMNS]}
 
 
-def _common(types: set[type]) -> type:
+def _meaning(record: Labelled, request: bytes) -> bytes:
+    """The JSON of its four parts, without encoding the largest a second time."""
+    rest = [record.questions, record.meta, record.extra]
+    whole = b"[%b,%b" % (request, jsontext.encoded(rest)[1:])
+    # One lone surrogate changes how the whole text is escaped.
+    return jsontext.encoded([record.request, *rest]) if b"\\ud" in whole else whole
+
+
+def _common(types: set[str]) -> type:
     if len(types) == 1:
-        return types.pop()
-    return float if types == {int, float} else str
+        return _SCALARS[types.pop()]
+    return float if types == {"int", "float"} else str

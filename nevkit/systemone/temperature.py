@@ -1,6 +1,7 @@
 """Temperature scaling: logits are the logs of the floored probabilities, divided by T."""
 
 import math
+from array import array
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from nevkit.systemone.protocol import choice_confidence
 
 LOWEST, HIGHEST = 0.05, 20.0
 
-Observation = tuple[list[float], list[int]]
+Observation = tuple[Sequence[float], list[int]]
 """A question's logits, and the positions of its accepted options."""
 Rejected = Container[tuple[int, str]]
 """The repeats and questions to leave as they are: new probabilities could make them valid."""
@@ -24,7 +25,7 @@ def observe(reference: Reference, prediction: Any, rejected: Rejected) -> Iterat
         for name, logits in _logits(reference, answers, position, rejected):
             question = reference["questions"][name]
             if len(logits) > len(question.get("accept", logits)):
-                yield logits, accepted_positions(question)
+                yield array("d", logits), accepted_positions(question)
 
 
 def fit_temperature(observed: Sequence[Observation]) -> float:
@@ -78,6 +79,9 @@ def _tempered(
     if question["type"] == "noul":
         # Rounding must not land a noul on 0.5, where it could be read the other way.
         landed = probabilities[1] == 0.5
+        if changed.get("noul") is None:
+            both = dict(zip(("false", "true"), probabilities, strict=True))
+            return changed if landed else changed | {"probabilities": both}
         return changed | {"noul": changed["noul"] if landed else probabilities[1]}
     if "confidence" in changed:
         changed["confidence"] = choice_confidence(probabilities)
@@ -102,5 +106,5 @@ def _logits(
                 answer = read_answer(question, given, False)
             except MalformedError:
                 continue
-            if answer is not None and answer.weights is not None:
+            if answer is not None and answer.weights is not None and not answer.fault:
                 yield name, [math.log(max(w / answer.total, FLOOR)) for w in answer.weights]

@@ -27,7 +27,7 @@ def view_step(row: Row, verdict: Verdict | None) -> list[Part]:
     listed = {
         "Recent actions": part_of(state, "recent_actions"),
         "Elements": part_of(state, "elements"),
-        "Page content": part_of(state, "page", "content"),
+        "Page content": part_of(state, "page", "content") or part_of(state, "page", "text"),
     }
     for title, lines in listed.items():
         if lines:

@@ -1,23 +1,21 @@
 """`export`: choosing the rows that may be trained on, and writing them as labelled records."""
 
-import gzip
 import json
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from nevkit.core.errors import BenchError
 from nevkit.core.views import Table
 from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.score import Scorable
-from nevkit.sources.atomic import check_replaceable, writing
-from nevkit.sources.jsonfiles import read_objects
+from nevkit.sources.atomic import check_replaceable
+from nevkit.sources.jsonfiles import read_objects, write_lines
 from nevkit.training.records import export_mark, labelled_record
-from nevkit.training.teacher import lessons
+from nevkit.training.teacher import Lesson, lessons
 
 _TRAIN = "train"
 _OTHER_FORMATS = (".arrow", ".csv", ".parquet", ".tsv", ".xlsx", ".zip")
@@ -36,36 +34,19 @@ def export(asked: Selection, path: Path, teacher: Scorable | None, allow_test: b
     """Write labelled records as JSON Lines."""
     selection = _training_rows(asked, allow_test)
     _check_output(path, selection.data_options.records)
-    rows = selection.rows()
-    if not rows:
+    if not (references := selection.references()):
         raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
-    references = [row.reference for row in rows]
     taught, warnings = lessons(teacher, selection, references)
-    records = [
-        record
-        for row, lesson in zip(rows, taught, strict=True)
-        if (record := labelled_record(row, lesson, selection.task.info.breakdowns))
-    ]
-    if not records:
-        raise BenchError("None of these rows has a label. Choose more rows, or pass --teacher.")
-    _write(records, path)
-    if any(record["_meta"]["export"].get("private") for record in records):
+    counts = Counter[str]()
+    write_lines(path, _lines(selection, taught, counts))
+    if counts["private"]:
         source = selection.benchmark.private_source
         warnings.append(f"{path} holds {source} test text, which must not be published.")
-
-    questions = [question for record in records for question in record["questions"].values()]
-    from_teacher = sum(question.get("labelled_by") == "teacher" for question in questions)
     values = {
         "path": str(path),
         "split": "+".join(selection.splits),
         "data": references[0]["data"],
-        "records": len(records),
-        "questions": len(questions),
-        "questions_labelled": len(questions) - from_teacher,
-        "questions_from_teacher": from_teacher,
-        "questions_with_teacher": sum("teacher" in question for question in questions),
-        "questions_dropped": sum(len(ref["questions"]) for ref in references) - len(questions),
-        "records_dropped": len(rows) - len(records),
+        **{name: counts[name] for name in _COUNTS},
     }
     about = {"demo": f"{values['split']}, demo data", "custom": "your own records"}
     title = f"Wrote {path} ({about.get(values['data'], values['split'])})"
@@ -118,10 +99,21 @@ def _is_export(path: Path) -> bool:
     return all(export_mark(record.get("_meta")) for _, record in read_objects(path, str(path)))
 
 
-def _write(records: Iterable[Mapping[str, Any]], path: Path) -> None:
-    with writing(path) as file:
-        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else None
-        with packed or nullcontext(file) as stream:
-            for record in records:
-                # ASCII survives any trainer's default encoding, and its `splitlines`.
-                stream.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+def _lines(selection: Selection, taught: Iterable[Lesson], counts: Counter[str]) -> Iterator[str]:
+    for row, lesson in zip(selection.rows(), taught, strict=True):
+        record = labelled_record(row, lesson, selection.task.info.breakdowns)
+        questions = record["questions"].values() if record else ()
+        counts["questions_dropped"] += len(row.reference["questions"]) - len(questions)
+        counts["records" if record else "records_dropped"] += 1
+        for question in questions:
+            is_taught = question.get("labelled_by") == "teacher"
+            counts.update(
+                ["questions", "questions_from_teacher" if is_taught else "questions_labelled"]
+            )
+            counts["questions_with_teacher"] += "teacher" in question
+        if record:
+            counts["private"] += bool(record["_meta"]["export"].get("private"))
+            # ASCII survives any trainer's default encoding, and its `splitlines`.
+            yield json.dumps(record, separators=(",", ":"))
+    if not counts["records"]:
+        raise BenchError("None of these rows has a label. Choose more rows, or pass --teacher.")

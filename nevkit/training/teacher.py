@@ -1,15 +1,17 @@
 """A teacher's answers to the exported rows, averaged over its repeats."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference
+from nevkit.core.spool import Spool, fetched
 from nevkit.predictions.datatable import DataTable
 from nevkit.predictions.join import answers_other_data, rows_name
+from nevkit.predictions.listed import Listed
 from nevkit.predictions.read import runs_of
 from nevkit.predictions.resolve import locate
 from nevkit.predictions.selection import Selection
@@ -37,6 +39,7 @@ class _Gaps:
     """What could not be used of a teacher's answers."""
 
     lacking_repeat: int = 0
+    no_distribution: int = 0
     malformed: int = 0
     first_malformed: str = ""
 
@@ -49,7 +52,7 @@ class _Gaps:
 
 def lessons(
     teacher: Scorable | None, selection: Selection, references: Sequence[Reference]
-) -> tuple[list[Lesson], list[str]]:
+) -> tuple[Iterable[Lesson], list[str]]:
     """A lesson for each row, and warnings. A teacher of other rows is refused."""
     if teacher is None:
         return [{} for _ in references], []
@@ -59,7 +62,8 @@ def lessons(
     _check_origin(run, references)
     gaps = _Gaps()
     given = (run.predictions.get(ref["id"], Prediction()).value for ref in references)
-    found = [_lesson(ref, its, gaps) for ref, its in zip(references, given, strict=True)]
+    made, spool = (_lesson(*pair, gaps) for pair in zip(references, given, strict=True)), Spool()
+    found = [lesson and spool.put(lesson) for lesson in made]
     silent = [ref["id"] for ref, lesson in zip(references, found, strict=True) if not lesson]
     missing = f"{len(silent):,} of {len(references):,} rows ({some(silent)})"
     if len(silent) > len(references) * (1 - MIN_ANSWERED):
@@ -84,14 +88,22 @@ def lessons(
             f"{run.location} lacks a repeat for {gaps.lacking_repeat:,} rows. Their other repeats "
             "are averaged."
         )
-    return found, notes
+    if gaps.no_distribution:
+        notes.append(
+            f"{run.location} has {gaps.no_distribution:,} answers whose probabilities cannot be "
+            "read, and are left out, or do not sum to 1, and are scaled. Check that they are no "
+            "logits."
+        )
+    return map(fetched, found), notes
 
 
 def _run(teacher: Scorable, selection: Selection) -> Run:
     if isinstance(teacher, Result):
         paired = _paired(teacher.references, teacher.predictions)
         return replace(paired, warnings=teacher.run.warnings)
-    if isinstance(teacher, list):
+    if isinstance(teacher, Listed):
+        if teacher.lines:
+            return teacher.by_id()
         raise BenchError(
             "The teacher's answers need ids. Pass a predictions file, what `predict` returned, "
             "or an {id: prediction} mapping."
@@ -100,7 +112,7 @@ def _run(teacher: Scorable, selection: Selection) -> Run:
         teacher = teacher.of_split(selection.splits[:1])
         if "reference" in teacher.names:
             return _paired(teacher.references, teacher.predictions())
-    return runs_of(teacher, selection.benchmark, selection.part)[0]
+    return runs_of(teacher, selection.benchmark, selection.references_of)[0]
 
 
 def _paired(references: Sequence[Reference], predictions: Sequence[Prediction]) -> Run:
@@ -144,6 +156,7 @@ def _lesson(reference: Reference, prediction: Any, gaps: _Gaps) -> Lesson:
             except MalformedError as error:
                 gaps.add_malformed(reference["id"], error, name)
         if valid := [answer for answer in answers if answer is not None]:
+            gaps.no_distribution += sum(answer.fault is not None for answer in valid)
             lesson[name] = _averaged(question, valid, half_is_true)
     return lesson
 

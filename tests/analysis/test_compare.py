@@ -95,7 +95,9 @@ def test_a_row_without_a_line_is_not_common_but_an_unanswered_one_is():
             "nev", dict(list(whole.items())[:150]) | {150: None}, whole, records=RECORDS
         )
     assert (found["n_rows"], found["won"], found["lost"]) == (151, 0, 1)
-    assert ["Only the 151" in str(warning.message) for warning in caught] == [True]
+    null, part = (str(warning.message) for warning in caught)
+    assert null.startswith("A: 1 of 200 predictions are null")
+    assert "Only the 151" in part
 
 
 def test_runs_with_different_numbers_of_repeats_compare_in_raw_accuracy(cli, tmp_path):

@@ -151,7 +151,7 @@ def test_scoring_and_help_import_no_heavy_library(benchmark, cli, tmp_path):
 def test_an_error_beside_an_answer_is_no_failure(error, tmp_path):
     path = write_lines(tmp_path / "p", [line | {"error": error} for line in LINES[1:]] + LINES[:1])
     result = score_of("nev", path, records=RECORDS)
-    assert (result["n_unanswered"], result["warnings"]) == (1, [])
+    assert (result["n_unanswered"], result["faults"]) == (1, {"empty_predictions": 1})
 
 
 def test_a_retry_replaces_an_error_with_an_empty_prediction(tmp_path):

@@ -63,7 +63,7 @@ def demo(benchmark):
 
 def rows_of(benchmark, **keywords):
     given = keywords if keywords.keys() & {"records", "data_dir"} else demo(benchmark) | keywords
-    return Selection.of(benchmark, given).rows()
+    return list(Selection.of(benchmark, given).rows())
 
 
 def restated(rows, **origin):

@@ -45,7 +45,7 @@ def rows_of(folder):
 
 def read_submission(path, rows):
     def of_split(_, split):
-        return [row for row in rows if row.reference["split"] == split]
+        return [row.reference for row in rows if row.reference["split"] == split]
 
     (run,) = BENCHMARK.upstream_format.read(Path(path), of_split)
     return run

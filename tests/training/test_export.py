@@ -33,7 +33,7 @@ def read(path):
 
 
 def rows(benchmark, **keywords):
-    return Selection.of(benchmark, keywords).rows()
+    return list(Selection.of(benchmark, keywords).rows())
 
 
 def check_same(before, after):

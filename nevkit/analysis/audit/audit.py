@@ -27,17 +27,16 @@ def audit(scoring: Scoring, train: Train | None) -> ShownDict:
     selection = replace(scoring.selection, config=scoring.selection.config or benchmark.overview)
     task = selection.task
     resolve_options(task, [], scoring.options)
-    rows = selection.rows()
-    references = [row.reference for row in rows]
-    scored = list(compress(rows, leading(task, references)))
+    references = selection.references()
+    scored = compress(selection.rows(), leading(task, references))
     # Read first, so that a wrong path is told before the slow checks run.
     of_training = [] if train is None else training_findings(task, scored, train)
     findings = [
         *of_training,
-        *baseline_findings(benchmark, task, rows, scoring.options),
+        *baseline_findings(selection, scoring.options),
         *benchmark.audit(task, selection.data_options),
-        *question_findings(rows),
-        *overlap_findings(selection, rows),
+        *question_findings(selection.rows()),
+        *overlap_findings(selection),
     ]
     signature = Signature.of(references, task.info.rule, {})
     values = {

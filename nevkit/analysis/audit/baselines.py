@@ -6,13 +6,13 @@ from itertools import compress
 from statistics import fmean
 from typing import Any
 
-from nevkit.core.benchmark import Benchmark, Finding
+from nevkit.core.benchmark import Finding
 from nevkit.core.info import Metric
 from nevkit.core.options import Options
 from nevkit.core.prediction import Prediction, Run
-from nevkit.core.row import Row
-from nevkit.core.task import Task
+from nevkit.core.spool import Spool
 from nevkit.core.verdict import Verdict
+from nevkit.predictions.selection import Selection
 from nevkit.render.numbers import interval, percent
 from nevkit.scoring.judging import score_pairs
 from nevkit.scoring.result import Result
@@ -22,12 +22,12 @@ PREFIX = "baseline:"
 _MAX_GROUPS = 8
 
 
-def baseline_findings(
-    benchmark: Benchmark, task: Task, rows: Sequence[Row], options: Options
-) -> Iterator[Finding]:
-    references = [row.reference for row in rows]
-    for name, baseline in benchmark.baselines(task).items():
-        predictions = [Prediction(baseline(row)) for row in rows]
+def baseline_findings(selection: Selection, options: Options) -> Iterator[Finding]:
+    task, references, spool = selection.task, selection.references(), Spool()
+    baselines = selection.benchmark.baselines(task)
+    answers = [[spool.put(its(row)) for its in baselines.values()] for row in selection.rows()]
+    for at, (name, baseline) in enumerate(baselines.items()):
+        predictions = [Prediction(held[at]) for held in answers]
         run = Run(name, name, meta={"engine": name})
         result = score_pairs(task, references, predictions, options, run=run)
         rates = [rate for rate in task.info.rates if result.get(rate) is not None]

@@ -34,11 +34,11 @@ class Sketch:
 Splits = Mapping[str, Sequence[Sketch]]
 
 
-def overlap_findings(selection: Selection, rows: Sequence[Row]) -> Iterator[Finding]:
+def overlap_findings(selection: Selection) -> Iterator[Finding]:
     """Of the chosen rows, among themselves and with the whole of every other split."""
     task = selection.task
     audited: defaultdict[str, list[Sketch]] = defaultdict(list)
-    for row in rows:
+    for row in selection.rows():
         audited[row.reference["split"]].append(Sketch.of(row))
     yield _within(audited)
     others = {

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from typing import Any
 
 from nevkit.analysis.audit.likeness import folded
 from nevkit.analysis.audit.skew import Skew
 from nevkit.core.benchmark import Finding
 from nevkit.core.errors import quoted
-from nevkit.core.row import Row
+from nevkit.core.row import Row, Slimmer
 from nevkit.systemone.grading import accepted_positions
 from nevkit.systemone.records import describe, part_of
 
@@ -29,18 +30,20 @@ _MAX_CLASSES = 10
 _MAX_NAMED = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Question:
-    row: Row
+    """What the checks need of a question, without its row."""
+
+    id: str
+    cluster: str
+    private: bool
     type: str
     kind: str
     options: Sequence[str]
     accepted: Sequence[int]
-    criteria: Any
-
-    @property
-    def cluster(self) -> str:
-        return str(self.row.reference.get("cluster", self.row.id))
+    has_twin: bool
+    is_unlisted: bool | None
+    """None unless it is a target, and the state lists elements."""
 
     @property
     def is_open(self) -> bool:
@@ -48,18 +51,23 @@ class Question:
         return len(self.accepted) < len(self.options)
 
 
-def question_findings(rows: Sequence[Row]) -> list[Finding]:
-    questions = [question for row in rows for question in _labelled(row)]
+def question_findings(rows: Iterable[Row]) -> list[Finding]:
+    slim = Slimmer()
+    questions = [q for row in rows for q in _labelled(Row(row.request, slim(row.reference)))]
     if not questions:
         return []
     kinds: defaultdict[str, list[Question]] = defaultdict(list)
     for question in questions:
         if question.is_open:
             kinds[question.kind].append(question)
-    targets = [q for q in questions if q.kind == "target" and _listed_elements(q.row)]
+    targets = [q for q in questions if q.is_unlisted is not None]
     unlisted = "point at an element that the state does not list"
     return [
-        *([_counted("unlisted_targets", targets, _is_unlisted, unlisted)] if targets else []),
+        *(
+            [_counted("unlisted_targets", targets, attrgetter("is_unlisted"), unlisted)]
+            if targets
+            else []
+        ),
         _counted(
             "one_option",
             questions,
@@ -69,7 +77,7 @@ def question_findings(rows: Sequence[Row]) -> list[Finding]:
         _counted(
             "alike_options",
             questions,
-            _has_twin,
+            attrgetter("has_twin"),
             "have a wrong option that reads the same as the right one",
         ),
         _skewed("label_position", "position", {k: _by_position(its) for k, its in kinds.items()}),
@@ -80,13 +88,20 @@ def question_findings(rows: Sequence[Row]) -> list[Finding]:
 def _labelled(row: Row) -> Iterator[Question]:
     for name, judged in row.reference.get("questions", {}).items():
         if judged.get("accept"):
+            options, accepted = judged.get("options", ("false", "true")), accepted_positions(judged)
+            criteria = row.request["questions"][name].get("criteria")
+            listed = _listed_elements(row) if judged["kind"] == "target" else set()
+            right = {options[position] for position in accepted}
             yield Question(
-                row,
+                row.id,
+                str(row.reference.get("cluster", row.id)),
+                row.reference["private"],
                 judged["type"],
                 judged["kind"],
-                judged.get("options", ("false", "true")),
-                accepted_positions(judged),
-                row.request["questions"][name].get("criteria"),
+                options,
+                accepted,
+                judged["type"] != "noul" and _has_twin(options, accepted, criteria),
+                all(map(str.isdigit, right)) and not right & listed if listed else None,
             )
 
 
@@ -99,7 +114,7 @@ def _counted(
     if kinds:
         summary += f" ({', '.join(f'{kind} {n:,}' for kind, n in kinds.most_common(_MAX_NAMED))})"
     figures = {"questions": len(found), "of": len(questions), "by_kind": dict(kinds)}
-    ids = list(dict.fromkeys(question.row.id for question in found))
+    ids = list(dict.fromkeys(question.id for question in found))
     return Finding(check, bool(found), f"{summary}.", figures, ids)
 
 
@@ -115,19 +130,11 @@ def _listed_elements(row: Row) -> set[str]:
     return numbers
 
 
-def _is_unlisted(question: Question) -> bool:
-    right = {question.options[position] for position in question.accepted}
-    return all(map(str.isdigit, right)) and not right & _listed_elements(question.row)
-
-
-def _has_twin(question: Question) -> bool:
-    if question.type == "noul":
-        return False
-    criteria = question.criteria
+def _has_twin(options: Sequence[str], accepted: Sequence[int], criteria: Any) -> bool:
     descriptions = criteria.values() if isinstance(criteria, dict) else criteria
-    texts = list(map(_reading, question.options, descriptions))
-    right = {texts[position] for position in question.accepted}
-    return any(text in right for at, text in enumerate(texts) if at not in question.accepted)
+    texts = list(map(_reading, options, descriptions))
+    right = {texts[position] for position in accepted}
+    return any(text in right for at, text in enumerate(texts) if at not in accepted)
 
 
 def _reading(name: str, description: object) -> str:
@@ -173,8 +180,7 @@ def _by_class(questions: Sequence[Question]) -> dict[str, Skew]:
 
 
 def _may_be_named(question: Question) -> bool:
-    private = question.row.reference["private"]
-    return not private or question.type != "choice" or question.kind == "operation"
+    return not question.private or question.type != "choice" or question.kind == "operation"
 
 
 def _skewed(check: str, what: str, kinds: Mapping[str, Mapping[str, Skew]]) -> Finding:

@@ -4,8 +4,7 @@ The records stream past an index of the rows, so memory does not grow with their
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from nevkit.analysis.audit.likeness import host_of, likeness, request_likeness, site_of
@@ -13,9 +12,12 @@ from nevkit.core.benchmark import Finding
 from nevkit.core.errors import BenchError, some
 from nevkit.core.row import Request, Row, is_reference
 from nevkit.core.task import Task
-from nevkit.sources.jsonfiles import as_json, read_objects
+from nevkit.predictions.datatable import is_table
+from nevkit.sources.jsonfiles import as_json
 from nevkit.systemone.answers import unpadded
+from nevkit.systemone.layouts import nested
 from nevkit.systemone.protocol import SENT
+from nevkit.systemone.record_sets import record_set
 
 Train = str | os.PathLike[str] | Iterable[Mapping[str, Any] | str]
 Mark = tuple[str, str]
@@ -30,13 +32,17 @@ _WAYS = {
 }
 
 
-def training_findings(task: Task, rows: Sequence[Row], train: Train) -> list[Finding]:
-    marks = [set(_marks(row.request, _about(row.reference))) for row in rows]
-    wanted = set().union(*marks)
+def training_findings(task: Task, rows: Iterable[Row], train: Train) -> list[Finding]:
+    records, private = _records(train), False
+    marks: dict[str, set[Mark]] = {}
+    for row in rows:
+        marks[row.id] = set(_marks(row.request, _about(row.reference)))
+        private |= row.reference["private"]
+    wanted = set().union(*marks.values())
     seen: set[Mark] = set()
     ways_told: set[str] = set()
     n_records = 0
-    for location, record in _records(train):
+    for location, record in records:
         its = set(_marks(*_read(task, record, location)))
         seen |= its & wanted
         ways_told.update(way for way, _ in its)
@@ -50,12 +56,12 @@ def training_findings(task: Task, rows: Sequence[Row], train: Train) -> list[Fin
         # Where either side does not say, "none" would claim more than is known.
         if way in ways_told and any(its_way == way for its_way, _ in wanted):
             shared = {mark for mark in seen if mark[0] == way}
-            ids = [row.id for row, its in zip(rows, marks, strict=True) if its & shared]
-            summary = f"{len(ids):,} of {len(rows):,} scored rows {words}"
-            if way == "sites" and shared and not any(row.reference["private"] for row in rows):
+            ids = [id for id, its in marks.items() if its & shared]
+            summary = f"{len(ids):,} of {len(marks):,} scored rows {words}"
+            if way == "sites" and shared and not private:
                 summary += f": {some(sorted(site for _, site in shared))}"
             summary += f" ({n_records:,} records read)."
-            figures = {"rows": len(ids), "of": len(rows), "training_records": n_records}
+            figures = {"rows": len(ids), "of": len(marks), "training_records": n_records}
             findings.append(Finding(f"train_{way}", bool(ids), summary, figures, ids))
     return findings
 
@@ -82,20 +88,16 @@ def _about(reference: Mapping[str, Any]) -> dict[str, Any]:
 
 def _records(train: Train) -> Iterator[tuple[str, Any]]:
     if isinstance(train, str | os.PathLike):
-        return read_objects(Path(train).expanduser(), os.fspath(train))
-    if hasattr(train, "iloc"):
-        train = train.to_dict("records")  # type: ignore[attr-defined]
-    if isinstance(train, Mapping | bytes) or not isinstance(train, Iterable):
-        raise BenchError(
-            f"`train` is a {type(train).__name__}. Pass a file's path, a list of records, or one "
-            "split of a dataset."
-        )
+        return record_set(os.path.expanduser(train), "train").objects(None)
+    if isinstance(train, Mapping | bytes) or not isinstance(train, Iterable) or is_table(train):
+        return record_set(train, "train").objects(None)
     return ((at := f"train[{n}]", as_json(record, at)) for n, record in enumerate(train))
 
 
 def _read(task: Task, record: Any, location: str) -> tuple[Request, Mapping[str, Any]]:
     """The request and the facts of a record, or of a dataset's row. Labels do not matter here."""
     record = record if isinstance(record, dict) else {}
+    record = record if "reference" in record or "messages" in record else nested(record)
     about = record["_meta"] if isinstance(record.get("_meta"), dict) else record
     if isinstance(record.get("request"), str):
         reference = as_json(record.get("reference"), location)

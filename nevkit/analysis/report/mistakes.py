@@ -5,6 +5,7 @@ to them by position, so runs on the same rows share most of their bytes.
 """
 
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from typing import Any
@@ -18,6 +19,7 @@ from nevkit.core.verdict import Verdict
 from nevkit.core.views import Drawing, Mistake, Part, Table, Text
 from nevkit.render.numbers import percent
 from nevkit.scoring.summary import leading
+from nevkit.systemone.protocol import options_of
 
 MAX_MISTAKES = 20_000
 """Listed for each run."""
@@ -49,27 +51,25 @@ class Listing:
 
     def _add(self, entry: Entry) -> None:
         result, task = entry.result, entry.result.task
-        rows = self._rows(entry)
-        draws = rows is not None and _has_drawing(task.view(rows[0], result.verdicts[0]))
         budget = VIEW_BUDGET // len(self._entries)
-        found = unviewed = 0
-        # The rows behind the headline come first: they are the last to be cut.
-        main = leading(task, result.references)
-        for at, verdict in sorted(enumerate(result.verdicts), key=lambda pair: not main[pair[0]]):
-            if rows is None:
+        found, unviewed, draws = 0, 0, None
+        for at, row in self._rows(entry):
+            verdict = result.verdicts[at]
+            if row is None:
                 mistakes = list(self._from_verdict(result.references[at], verdict, task))
             else:
-                mistakes = list(task.mistakes(rows[at], verdict))
+                mistakes = list(task.mistakes(row, verdict))
+                draws = _has_drawing(task.view(row, verdict)) if draws is None else draws
             listed = mistakes[: max(MAX_MISTAKES - found, 0)]
             found += len(mistakes)
             view = None
-            if rows is not None and (listed or draws) and budget > 0:
+            if row is not None and (listed or draws) and budget > 0:
                 before = self._size
-                view = self._value([self._part(part) for part in task.view(rows[at], verdict)])
+                view = self._value([self._part(part) for part in task.view(row, verdict)])
                 budget -= self._size - before
                 if draws:
                     self.pages.setdefault(verdict.id, []).append((entry.position, view))
-            elif rows is not None:
+            elif row is not None:
                 unviewed += len(listed)
             for mistake in listed:
                 fields = (self._text(text, MAX_FIELD) for text in (verdict.id, *astuple(mistake)))
@@ -82,14 +82,19 @@ class Listing:
                 "their whole row."
             )
 
-    def _rows(self, entry: Entry) -> Sequence[Row] | None:
-        if entry.withheld:
-            return None
+    def _rows(self, entry: Entry) -> Iterator[tuple[int, Row | None]]:
+        """By position. The rows behind the headline come first: they are the last to be cut."""
+        result, is_edited = entry.result, entry.result.signature.is_edited
+        main = leading(result.task, result.references)
+        waiting = deque(sorted(range(len(main)), key=lambda at: not main[at]))
         try:
-            return entry.result.rows()
+            while waiting and not entry.withheld:
+                for at, row in enumerate(result.rows()):
+                    if waiting and at == waiting[0]:
+                        yield waiting.popleft(), None if is_edited and not _fits(row) else row
         except BenchError:
             self.notes.append(f"{entry.name} was scored without requests, so no text is shown.")
-            return None
+        yield from ((at, None) for at in waiting)
 
     def _from_verdict(
         self, reference: Reference, verdict: Verdict, task: Task
@@ -139,6 +144,18 @@ class Listing:
             self._positions[written] = len(self._positions)
             self._size += len(written)
         return self._positions[written]
+
+
+def _fits(row: Row) -> bool:
+    """An edited request may lack a question or an option that its view would look up."""
+    try:
+        sent = row.request["questions" if "questions" in row.reference else "messages"]
+        return all(
+            name in sent and set(options_of(sent[name])) >= set(question.get("options", ()))
+            for name, question in row.reference.get("questions", {}).items()
+        )
+    except (LookupError, TypeError):
+        return False
 
 
 def _has_drawing(parts: Sequence[Part]) -> bool:

@@ -117,6 +117,8 @@ def _notices(entries: Sequence[Entry]) -> Iterator[Markup]:
             yield tag("p.notice", "Scores on the made-up demo data say nothing about a model.")
         elif data not in COMPARABLE_DATA:
             yield tag("p.notice", f"Scores on {data} data cannot be set beside published ones.")
+    if edited := [entry.name for entry in entries if entry.result.signature.is_edited]:
+        yield tag("p.notice", f"Asked edited requests, not the benchmark's: {', '.join(edited)}.")
     if len({str(entry.result.signature) for entry in entries}) > 1:
         yield tag(
             "p.notice",

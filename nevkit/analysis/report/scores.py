@@ -66,8 +66,17 @@ def side_by_side(entries: Sequence[Entry], scoring: Scoring) -> Markup:
         (entry.label, *(number(entry.result.figures.get(name)) for name in names))
         for entry in entries
     ]
-    figures = tag("div.panel", table(("Run", *names.values()), lines))
+    figures = joined(tag("div.panel", table(("Run", *names.values()), lines)), _faults(entries))
     return joined(_differences(entries[0], entries[1:], scoring) if entries[1:] else None, figures)
+
+
+def _faults(entries: Sequence[Entry]) -> Markup | None:
+    lines = [
+        (entry.label, found.cause.label.capitalize(), number(found.n))
+        for entry in entries
+        for found in entry.result.accounted
+    ]
+    return tag("div.panel", table(("Run", "Fault", "Count"), lines), id="faults") if lines else None
 
 
 def _differences(first: Entry, others: Sequence[Entry], scoring: Scoring) -> Markup:

@@ -1,27 +1,21 @@
 """The `heldout` config: upstream's own labelled steps, or the user's."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
-from pathlib import Path
-from typing import Any
 
 from nevkit.benchmarks.nev.source import REVISION, open_nev, upstream
 from nevkit.core import jsontext
 from nevkit.core.benchmark import LeaderboardRow
-from nevkit.core.errors import BenchError, some
+from nevkit.core.errors import BenchError
 from nevkit.core.options import RECORDS, DataOptions
 from nevkit.core.row import Origin, Row
-from nevkit.core.task import Source
-from nevkit.sources.jsonfiles import as_json, read_objects
-from nevkit.systemone.labelled import Labelled, read_record
+from nevkit.core.task import Index, Source
+from nevkit.sources.jsonfiles import read_objects
+from nevkit.systemone.record_sets import RecordSet, record_set
 from nevkit.systemone.records import record_row
 from nevkit.systemone.steps import STEP_INFO, StepTask
 from nevkit.systemone.survey import Survey, columns_of
-
-Records = Callable[[], Iterator[Labelled]]
-"""Reads them afresh each time, so that a large file is never held in memory."""
 
 
 class HeldoutTask(StepTask):
@@ -36,23 +30,25 @@ class HeldoutTask(StepTask):
     def open(self, options: DataOptions) -> Source:
         warnings: list[str] = []
         files = _files(options, warnings)
-        surveys = {split: _surveyed(*file, warnings) for split, file in files.items()}
+        surveys = {split: _surveyed(file, warnings) for split, file in files.items()}
         ids = {split: _ids(survey, options, warnings) for split, survey in surveys.items()}
         data = {split: _data(split, survey, options, warnings) for split, survey in surveys.items()}
         columns = columns_of(*surveys.values())
 
-        def rows(split: str) -> Iterator[Row]:
+        def rows(split: str, wanted: Container[int] | None = None) -> Iterator[Row]:
             if split not in files:
                 raise BenchError(f"The data has no heldout/{split}.jsonl. Download that file too.")
             source, count = surveys[split].source, len(ids[split])
             origin = Origin(self.benchmark, self.config, split, source, data[split], count)
-            for record, id in zip(files[split][0](), ids[split], strict=True):
+            its = (id for at, id in enumerate(ids[split]) if wanted is None or at in wanted)
+            for record, id in zip(files[split].read(wanted), its, strict=True):
                 yield record_row(record, origin, id, columns)
 
-        digests = {split: survey.digests for split, survey in surveys.items()}
+        digests = {split: survey.fingerprint for split, survey in surveys.items()}
         absent = tuple(split for split in self.splits(options) if split not in files)
         fingerprint = jsontext.digest(jsontext.dumps([data, digests]))
-        return Source(fingerprint, columns, rows, absent, warnings)
+        indexes = {split: Index(ids[split], partial(rows, split)) for split in files}
+        return Source(fingerprint, columns, rows, absent, warnings, indexes)
 
 
 def published_rows() -> list[LeaderboardRow]:
@@ -70,68 +66,32 @@ def published_rows() -> list[LeaderboardRow]:
     ]
 
 
-def _files(options: DataOptions, warnings: list[str]) -> dict[str, tuple[Records, str]]:
-    """Each split's records, and what messages call them."""
+def _files(options: DataOptions, warnings: list[str]) -> dict[str, RecordSet]:
+    """Each split's records."""
     if options.records is None:
         folder = open_nev(options)
-        files: dict[str, tuple[Records, str]] = {}
+        files = {}
         for split in upstream()["heldout"]:
             location = folder.location(name := f"heldout/{split}.jsonl")
             # Users who only want a score often fetch the test file alone.
             if (
                 data := (folder.read if split == "test" else folder.read_if_present)(name)
             ) is not None:
-                files[split] = (partial(_read, data, location), location)
+                files[split] = RecordSet(partial(read_objects, data, location), location)
         warnings += folder.warnings
         return files
     if options.data_dir is not None:
         raise BenchError("`records` and `data_dir` both name a source. Pass only one.")
-    if isinstance(options.records, str):
-        path = Path(options.records).absolute()
-        read = partial(_read, path, options.records, options.unlabelled)
-        return {"test": (partial(_unchanged, read, path, _stamp(path)), options.records)}
-    return {"test": (partial(iter, list(_listed(options.records, options.unlabelled))), "records")}
+    return {"test": record_set(options.records, RECORDS.name, options.unlabelled)}
 
 
-def _listed(records: Sequence[Mapping[str, Any]], unlabelled: bool) -> Iterator[Labelled]:
-    for index, record in enumerate(records):
-        location = f"records[{index}]"
-        if not isinstance(value := as_json(record, location), dict):
-            raise BenchError(f"{location}: not a record. Pass a list of dicts, or a file's path.")
-        yield read_record(value, location, unlabelled=unlabelled)
-
-
-def _read(source: Path | bytes, location: str, unlabelled: bool = False) -> Iterator[Labelled]:
-    for at, record in read_objects(source, location):
-        yield read_record(record, at, unlabelled=unlabelled)
-
-
-def _unchanged(read: Records, path: Path, stamp: object) -> Iterator[Labelled]:
-    """Ids come from the first reading, so a later one must not meet other records."""
-    for record in chain(read(), [None]):
-        if _stamp(path) != stamp:
-            raise BenchError(f"{path} changed while it was in use. Load it again.")
-        if record is not None:
-            yield record
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
-
-
-def _surveyed(records: Records, location: str, warnings: list[str]) -> Survey:
-    survey = Survey(records())
+def _surveyed(records: RecordSet, warnings: list[str]) -> Survey:
+    survey = records.survey()
     if not survey.ids:
-        raise BenchError(f"{location}: there is no record in it. Write one record on each line.")
-    if survey.ungraded:
-        warnings.append(
-            f"{location}: {survey.ungraded.total():,} questions have no label or an unknown type "
-            f"({some(sorted(survey.ungraded))}). They are asked, but not scored."
+        raise BenchError(
+            f"{records.location}: there is no record in it. Write one record on each line."
         )
+    warnings += [*records.warnings, *survey.warnings(records.location)]
     return survey
 
 

@@ -1,25 +1,30 @@
 """Judging replies: the final action, the plan's coverage and the pass rule."""
 
 from collections import defaultdict
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any
 
-from nevkit.benchmarks.javascript import round_to, to_text
+from nevkit.benchmarks.javascript import round_to
 from nevkit.benchmarks.wci.corrected import corrected_outcome
 from nevkit.benchmarks.wci.coverage import coverage
 from nevkit.benchmarks.wci.outcomes import Outcome, official_outcome
 from nevkit.benchmarks.wci.page import JudgedPage, unpack
 from nevkit.benchmarks.wci.plans import Plan, read_plan
+from nevkit.benchmarks.wci.replies import read_reply
 from nevkit.benchmarks.wci.tree import Tree
 from nevkit.benchmarks.wci.verdict import Archived, Reason, ReplyVerdict
-from nevkit.core import jsontext
-from nevkit.core.prediction import Prediction, is_absent
+from nevkit.core.faults import Cause, Fault
+from nevkit.core.prediction import Prediction
 from nevkit.core.row import Reference
 from nevkit.core.verdict import Count
 from nevkit.pages.html import parse_html
+
+UNSUPPORTED = Cause(
+    "unsupported_selectors",
+    "selectors that cannot be judged",
+    "{n} selectors could not be judged, and count as wrong: {ids}. In the first, {first}.",
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ def _by_page(
 def _judge(
     reference: Reference, prediction: Prediction, page: JudgedPage | None, rule: Rule
 ) -> ReplyVerdict:
-    reply, problem = _reply(prediction.value)
+    reply, problem, faults = read_reply(prediction.value)
     flow = reference["flow"]
     plan = Plan(final_action=reply or "") if flow is None else read_plan(reply or "")
     outcome = official_outcome(reference, plan, page)
@@ -107,6 +112,7 @@ def _judge(
         problem=problem or plan.fault,
         counts=counts,
         questions=(),
+        faults=faults,
         reply=reply,
         answer=outcome.answer,
         correct=outcome.correct,
@@ -120,7 +126,11 @@ def _judge(
         unscripted=page is not None and page.is_unscripted,
         archived=archived,
     )
-    return _corrected(reference, verdict, page, problem) if rule.corrected else verdict
+    verdict = _corrected(reference, verdict, page, problem) if rule.corrected else verdict
+    if verdict.reason is not Reason.UNSUPPORTED:
+        return verdict
+    fix = "" if rule.browser else ". Judge them with --browser (browser=True)"
+    return replace(verdict, faults=(*faults, Fault(UNSUPPORTED, verdict.detail + fix)))
 
 
 def _corrected(
@@ -161,28 +171,3 @@ def _counted_tokens(prediction: Prediction) -> float | None:
     counts = [n for its in prediction.details for n in (its.input_tokens, its.output_tokens)]
     known = [n for n in counts if isinstance(n, int | float) and 0 <= n < 2**53]
     return sum(known) if isinstance(prediction.value, str) and len(known) == 2 else None
-
-
-def _reply(prediction: Any) -> tuple[str | None, str | None]:
-    """The reply's text, or what is wrong with the prediction."""
-    if isinstance(prediction, str):
-        return prediction, None
-    if hasattr(prediction, "tolist"):
-        prediction = prediction.tolist()
-    if isinstance(prediction, Mapping):
-        match prediction:
-            case {"choices": [{"message": {"content": str() | None as content}}, *_]}:
-                return content or "", None
-            case {"role": "assistant", "content": str(content)}:
-                return content, None
-    if is_absent(prediction):
-        return None, None
-    # A table's reader turns the reply `12` into a number, and a user may have parsed a plan.
-    if isinstance(prediction, Real) and not isinstance(prediction, bool):
-        return to_text(prediction), None
-    if isinstance(prediction, Mapping) and {"actions", "final_action"} & prediction.keys():
-        try:
-            return jsontext.dumps(dict(prediction)), None
-        except (TypeError, ValueError, RecursionError):
-            pass
-    return None, f"the prediction is of type {type(prediction).__name__}, not the reply's text"

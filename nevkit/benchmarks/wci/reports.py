@@ -11,7 +11,7 @@ from nevkit.benchmarks.wci.protocol import APPROACHES, PROTOCOLS, fixed, row_id
 from nevkit.benchmarks.wci.scenario import field
 from nevkit.benchmarks.wci.verdict import Archived
 from nevkit.core import jsontext
-from nevkit.core.benchmark import RowsOf
+from nevkit.core.benchmark import ReferencesOf
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.core.prediction import Prediction, Run
 from nevkit.sources.jsonfiles import read_json
@@ -41,7 +41,7 @@ def is_report(head: Sequence[str]) -> bool:
     return "id" not in first and not first.keys().isdisjoint({"models", "modelOrder"})
 
 
-def read_report(path: Path, rows: RowsOf) -> list[Run]:
+def read_report(path: Path, rows: ReferencesOf) -> list[Run]:
     report = read_json(path, str(path))
     if isinstance(report, dict) and "modelOrder" in report:
         raise BenchError(
@@ -57,7 +57,7 @@ def read_report(path: Path, rows: RowsOf) -> list[Run]:
     return runs
 
 
-def _run(model: Any, location: str, rows: RowsOf) -> Run:
+def _run(model: Any, location: str, rows: ReferencesOf) -> Run:
     id = field(model, "modelId", str, location)
     name = field(model, "modelName", str, location, id)
     replies: dict[str, Prediction] = {}
@@ -134,14 +134,14 @@ def _protocol(model: Mapping[str, Any], location: str) -> dict[str, Any]:
     return {"protocol": "current", "changed_settings": {"rawHtmlMaxChars": limit}}
 
 
-def _extent(replies: Mapping[str, object], rows: RowsOf) -> dict[str, Any]:
+def _extent(replies: Mapping[str, object], rows: ReferencesOf) -> dict[str, Any]:
     """The config, the split and, for a part of them, the ids."""
     approaches = {id.rpartition("/")[2] for id in replies}
     config = approaches.pop() if len(approaches) == 1 else "all"
     splits, offered = [], set[str]()
     for split in ("test", "extended"):
         if not replies.keys() <= offered:
-            ids = {row.id for row in rows(config, split)}
+            ids = {reference["id"] for reference in rows(config, split)}
             if not ids.isdisjoint(replies):
                 splits.append(split)
                 offered |= ids

@@ -52,7 +52,7 @@ class SystemOneTask(StepTask):
 
         def rows(split: str) -> Iterator[Row]:
             records, skipped = read()
-            source = Survey(records).source
+            source = Survey.of(records).source
             origin = Origin(self.benchmark, self.config, split, source, suite.data, len(records))
             for record in records:
                 row = record_row(record, origin, record.meta["id"], COLUMNS)

@@ -92,13 +92,6 @@ class ApproachTask(Task):
         self, references: Sequence[Reference], verdicts: Sequence[Verdict], options: Options
     ) -> Iterable[str]:
         replies = _replies(verdicts)
-        if unsupported := [reply for reply in replies if reply.reason is Reason.UNSUPPORTED]:
-            fix = "" if options["browser"] else " Judge them with --browser (browser=True)."
-            yield (
-                f"{len(unsupported):,} selectors could not be judged, and count as wrong: "
-                f"{some(reply.id for reply in unsupported)}. In the first, "
-                f"{unsupported[0].detail}.{fix}"
-            )
         if pages := dict.fromkeys(reply.cluster for reply in replies if reply.unscripted):
             yield (
                 f"The pages of {some(pages)} have scripts or `noscript`, and were judged with "

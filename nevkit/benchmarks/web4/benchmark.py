@@ -13,7 +13,7 @@ from nevkit.benchmarks.web4.score_object import score_object_of
 from nevkit.benchmarks.web4.source import SPLITS
 from nevkit.benchmarks.web4.submission import is_submission, read_submission
 from nevkit.benchmarks.web4.task import Web4Task
-from nevkit.core.benchmark import Benchmark, Finding, RowsOf, Submission, UpstreamFormat
+from nevkit.core.benchmark import Benchmark, Finding, ReferencesOf, Submission, UpstreamFormat
 from nevkit.core.options import DataOptions
 from nevkit.core.prediction import Run
 from nevkit.core.task import Task
@@ -27,8 +27,8 @@ def _audit(task: Task, options: DataOptions) -> Iterable[Finding]:
     return audit_rows([row for split in SPLITS for row in source.rows(split)])
 
 
-def _read(path: Path, rows: RowsOf) -> list[Run]:
-    known = {row.id: row.reference for split in SPLITS for row in rows(items.CONFIG, split)}
+def _read(path: Path, rows: ReferencesOf) -> list[Run]:
+    known = {ref["id"]: ref for split in SPLITS for ref in rows(items.CONFIG, split)}
     return [read_submission(path, known)]
 
 

@@ -10,11 +10,13 @@ from nevkit.benchmarks.web4.manifests import SourceRules, apply_rules
 from nevkit.benchmarks.web4.page import DEFAULT, ENGINE, RULE, Decision, Page, plan_page
 from nevkit.benchmarks.web4.repeats import Repeat, read_repeats
 from nevkit.benchmarks.web4.thresholds import Fit, Observation, fit_threshold
+from nevkit.core import faults as causes
 from nevkit.core.errors import quoted
+from nevkit.core.faults import Fault
 from nevkit.core.row import Reference
 from nevkit.core.verdict import Count, Graded, Verdict
 from nevkit.systemone.answers import MalformedError
-from nevkit.systemone.grading import grade
+from nevkit.systemone.grading import grade, unasked
 
 MAX_REPEATS = 3
 RULES_ENGINE = "rules"
@@ -60,8 +62,7 @@ class ItemAnswers:
     rejected: Container[tuple[int, str]]
     """The invalid answers by repeat and question, also of repeats that are not scored."""
     problem: str | None
-    stray: bool
-    """It answers questions that the item does not ask."""
+    faults: Sequence[Fault]
     tallies: Mapping[str, Tally]
     """By kind."""
 
@@ -169,7 +170,11 @@ def _read_item(reference: Reference, given: Sequence[Repeat], repeats: int) -> I
     problem = next((str(r) for r in given[:repeats] if isinstance(r, MalformedError)), None)
     if faults and problem is None:
         problem = f"answer {quoted(faults[0][0])}: {faults[0][1]}"
-    first = given[0] if given and isinstance(given[0], dict) else {}
+    found = [f for its in given[:repeats] if isinstance(its, dict) for f in unasked(its, questions)]
+    if len(unanswered) - len(faults) < repeats * len(questions):
+        found += [Fault(causes.MISSING, name) for name, fault in unanswered if fault is None]
+    if len(given) > repeats:
+        found.append(Fault(causes.SURPLUS, f"more repeats than the {repeats} that were scored"))
     return ItemAnswers(
         reference,
         first=read[0],
@@ -179,7 +184,7 @@ def _read_item(reference: Reference, given: Sequence[Repeat], repeats: int) -> I
         invalid=len(faults),
         rejected={(n, name) for n, its in every for name, answer in its.items() if answer.fault},
         problem=problem,
-        stray=any(first[name] is not None for name in first.keys() - questions.keys()),
+        faults=found,
         tallies=dict(tallies),
     )
 
@@ -221,13 +226,15 @@ def _verdict(
         tally.met_by_engine_alone += engine_page.meets(label)
         if label["questionId"] is not None:
             deciders[label["questionId"]] = gated(by_id[label["source"]], label["kind"]).by
+    questions, faults = _graded(item)
     return PageVerdict(
         id=reference["id"],
         cluster=reference["cluster"],
         answered=item.missing < item.total,
         problem=item.problem,
         counts=_counts(item, page, engine_page, deciders),
-        questions=_graded(item),
+        questions=questions,
+        faults=[*item.faults, *faults],
         item=item,
         fits=fits,
         page=page,
@@ -257,7 +264,7 @@ def _counts(
     }
 
 
-def _graded(item: ItemAnswers) -> tuple[Graded, ...]:
+def _graded(item: ItemAnswers) -> tuple[tuple[Graded, ...], list[Fault]]:
     """Repeat 0's labelled answers with the general confidence, and upstream's right and wrong."""
     labelled = {name: q for name, q in item.reference["questions"].items() if "accept" in q}
     valid = {
@@ -265,12 +272,12 @@ def _graded(item: ItemAnswers) -> tuple[Graded, ...]:
         for name, question in labelled.items()
         if (answer := item.first[name]).outcome is not None
     }
-    graded = []
-    for question in grade({"questions": labelled, "half_is_true": True}, valid).questions:
+    grades, graded = grade({"questions": labelled, "half_is_true": True}, valid), []
+    for question in grades.questions:
         answer = item.first[question.name]
         status = "missing" if answer is MISSING else "invalid" if answer.fault else "valid"
         if (status, answer.outcome) != (question.status, question.chosen):
             correct = answer.outcome in question.accept
             question = question._replace(status=status, chosen=answer.outcome, correct=correct)
         graded.append(question)
-    return tuple(graded)
+    return tuple(graded), [f for f in grades.faults if f.cause is causes.NO_DISTRIBUTION]

@@ -12,6 +12,7 @@ from nevkit.benchmarks.web4.repeats import Verbatim
 from nevkit.benchmarks.web4.source import SPLITS
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.faults import Cause, Fault
 from nevkit.core.prediction import Details, Prediction, Run
 from nevkit.core.row import Reference
 from nevkit.sources.jsonfiles import read_json_lines
@@ -89,19 +90,16 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
             if any(line.get(name, 0) is None for name in USAGE):
                 null_usage.append(number)
     if unasked:
-        ignored.append(
-            f"answers to questions that their item does not ask ({len(unasked):,}: "
-            f"{some(dict.fromkeys(unasked))})"
-        )
+        what = "answers to questions that their item does not ask"
+        ignored.append(_ignored("ignored_answers", what, unasked))
     fixes = list(_fixes(path))
     # Against a chosen part of the data, the file's other lines are no fault of it.
     if not unknown or _is_everything(references):
         if unknown:
-            ignored.insert(0, f"lines for unknown items ({len(unknown):,}: {some(unknown)})")
+            ignored.insert(0, _ignored("unknown_items", "lines for unknown items", unknown))
         if len(splits) < len(SPLITS):
             fixes.append(f"it answers the {splits[0]} split only, which was scored alone")
-    warnings = [f"{location}: ignored, as upstream does: {what}." for what in ignored]
-    warnings += [f"{location}: {why}. Upstream would reject this file." for why in fixes]
+    warnings = [f"{location}: {why}. Upstream would reject this file." for why in fixes]
     if null_usage:
         warnings.append(
             f"{location}: a null `inputTokens` or `latencyMs` counts as 0, as it does upstream "
@@ -117,6 +115,7 @@ def read_submission(path: Path, references: Mapping[str, Reference]) -> Run:
         options={"meta": META.check(meta)},
         locations={id: f"{location}, line {lines[id, 0][0]}" for id in predictions},
         warnings=warnings,
+        faults=ignored,
     )
 
 
@@ -139,7 +138,7 @@ def _meta_in(line: Any) -> dict[str, Any] | None:
 
 def _lines_in_use(
     values: Iterator[tuple[int, Any]], known: Mapping[str, Reference], repeats: int, location: str
-) -> tuple[Lines, list[str], list[str]]:
+) -> tuple[Lines, list[str], list[Fault]]:
     """Also the unknown items, and what else was ignored."""
     lines: Lines = {}
     unknown, surplus, replaced = [], [], []
@@ -171,11 +170,16 @@ def _lines_in_use(
             "made from the same data (--data, --demo)."
         )
     ignored = {
-        "lines with a repeat beyond meta.repeats ({:,}: line {})": surplus,
-        "lines replaced by a later one for the same item and repeat ({:,}: line {})": replaced,
+        "lines_beyond_repeats": ("lines with a repeat beyond meta.repeats", surplus),
+        "replaced_lines": ("lines replaced by a later one for the same item and repeat", replaced),
     }
-    notes = [what.format(len(found), some(found)) for what, found in ignored.items() if found]
-    return lines, unknown, notes
+    faults = [_ignored(name, what, its, "line ") for name, (what, its) in ignored.items() if its]
+    return lines, unknown, faults
+
+
+def _ignored(name: str, what: str, found: Sequence[object], prefix: str = "") -> Fault:
+    cause = Cause(name, what, "{run}: ignored, as upstream does: " + what + " ({n}: {first}).")
+    return Fault(cause, prefix + some(dict.fromkeys(found)), len(found))
 
 
 def _is_everything(references: Mapping[str, Reference]) -> bool:

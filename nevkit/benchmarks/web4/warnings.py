@@ -8,9 +8,7 @@ from nevkit.benchmarks.web4.page import RULE
 from nevkit.benchmarks.web4.source import SPLITS
 from nevkit.benchmarks.web4.summary import by_site, summarise_items
 from nevkit.benchmarks.web4.thresholds import MIN_OBSERVATIONS
-from nevkit.core.errors import quoted
 from nevkit.render.numbers import percent
-from nevkit.systemone.grading import of_stray_answers
 
 
 def warnings_of(verdicts: Sequence[PageVerdict], meta: Mapping[str, Any] | None) -> Iterator[str]:
@@ -40,14 +38,6 @@ def _of_the_rows(verdicts: Sequence[PageVerdict]) -> Iterator[str]:
             f"Only part of a site was scored ({'; '.join(parts)}). Its thresholds were fitted on "
             "that part, so the figures cannot be compared with those of the whole site."
         )
-    yield from of_stray_answers([verdict.item.stray for verdict in verdicts])
-    lacking = [v for v in verdicts if v.answered and v.item.missing]
-    if lacking:
-        yield (
-            f"{sum(v.item.missing for v in lacking):,} answers are missing from rows that have "
-            f"others, first in {quoted(lacking[0].id, 120)}. A missing answer is wrong, and puts "
-            "the source's default on the page."
-        )
 
 
 def _of_the_repeats(verdicts: Sequence[PageVerdict], meta: Mapping[str, Any]) -> Iterator[str]:
@@ -57,8 +47,6 @@ def _of_the_repeats(verdicts: Sequence[PageVerdict], meta: Mapping[str, Any]) ->
             f"meta declares {meta['repeats']:g} repeats, but the predictions hold {scored}, and "
             "were scored so. Give each row a list with one set of answers for each repeat."
         )
-    if surplus := sum(verdict.item.repeats_given > scored for verdict in verdicts):
-        yield f"{surplus:,} predictions hold more repeats than the {scored} that were scored."
 
 
 def _of_the_rules(

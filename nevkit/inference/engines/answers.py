@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from nevkit.core import jsontext
-from nevkit.core.errors import BenchError, quoted, some
-from nevkit.systemone.protocol import build_answer, options_of
+from nevkit.core.errors import BenchError, quoted, some, warn
+from nevkit.systemone.distributions import SCALED_FROM, is_distribution
+from nevkit.systemone.protocol import build_answer, option_name, options_of
 
 
 def answers(
@@ -22,7 +23,9 @@ def answers(
             with a number for each option in the request's order, or a mapping from option names
             to numbers. A noul takes `[false, true]`, or a single number for true. A question that
             is left out, or whose entry is None, stays unanswered.
-        probabilities: The same, in place of `logits`. They are scaled to sum to 1.
+        probabilities: The same, in place of `logits`. They are scaled to sum to 1. Unless they are
+            integer counts, a sum that rounding does not explain is warned about, and
+            calibration leaves that answer out.
 
     Returns:
         The answers by question name: a prediction.
@@ -45,6 +48,17 @@ def answers(
         except (ValueError, OverflowError) as error:
             raise BenchError(f"The {what} for the question {quoted(name)} {error}.") from None
         built[name] = build_answer(questions[name], shares)
+        n_given = len(entry) if isinstance(entry, Mapping) else len(numbers)
+        if (
+            logits is None
+            and not _is_counts(entry)
+            and not is_distribution(numbers, math.fsum(numbers), n_given)
+        ):
+            built[name][SCALED_FROM] = math.fsum(numbers)
+            warn(
+                "The probabilities given to answers() do not sum to 1. They count for accuracy, "
+                "and are left out of calibration. Pass raw scores as logits=."
+            )
     return built
 
 
@@ -82,7 +96,7 @@ def _numbers(question: Mapping[str, Any], entry: Any, what: str) -> list[float]:
     if not options:
         raise ValueError(f"cannot answer a question of type {quoted(question['type'])}")
     if isinstance(entry, Mapping):
-        named = {str(k).lower() if isinstance(k, bool) else str(k): v for k, v in entry.items()}
+        named = {option_name(k): v for k, v in entry.items()}
         entry = [named.pop(option, nothing) for option in options]
         if named:
             raise ValueError(f"name {some(named)}, but its options are {some(options, 8)}")
@@ -106,6 +120,12 @@ def _numbers(question: Mapping[str, Any], entry: Any, what: str) -> list[float]:
             "Give one for each option, without padding"
         )
     return numbers
+
+
+def _is_counts(entry: Any) -> bool:
+    """Such as votes. No model gives its logits as integers."""
+    values = _plain(list(entry.values()) if isinstance(entry, Mapping) else entry)
+    return isinstance(values, list | tuple) and all(isinstance(its, Integral) for its in values)
 
 
 def _softmax(logits: list[float]) -> list[float]:

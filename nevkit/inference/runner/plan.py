@@ -6,9 +6,9 @@ from itertools import chain
 from numbers import Integral
 from typing import Any
 
-from nevkit.core import jsontext, registry
+from nevkit.core import registry
 from nevkit.core.errors import BenchError, quoted
-from nevkit.core.row import Row
+from nevkit.core.row import Row, request_digest
 from nevkit.core.task import Task
 from nevkit.scoring.signature import Signature
 
@@ -50,15 +50,18 @@ def make_plan(rows: Rows, repeats: int = 1, part: Mapping[str, Any] | None = Non
     _check_repeats(task, repeats)
     digests: dict[str, str] = {}
     origins: dict[str, dict[str, Any]] = {}
+    edited: dict[str, str] = {}
     private = False
     for row in chain([first], waiting):
         _check_fits(row, first, task)
-        digest = jsontext.digest(jsontext.dumps(row.request))[:16]
+        digest = request_digest(row.request)
         if digests.setdefault(row.id, digest) != digest:
             raise BenchError(
                 f"Two different rows have the id {quoted(row.id, 120)}. Run each split on its own."
             )
         origins[row.id] = {key: row.reference[key] for key in _ORIGIN}
+        if row.reference.get("request", digest) != digest:
+            edited[row.id] = digest
         private |= row.reference["private"]
 
     # Where splits make one entry, `n_rows` counts a part of a split and proves nothing.
@@ -74,7 +77,7 @@ def make_plan(rows: Rows, repeats: int = 1, part: Mapping[str, Any] | None = Non
         **{name: first.reference.get(name) for name in task.info.recorded},
         "data": signature.data,
         "source": sorted({origin["source"] for origin in origins.values()}),
-        "signature": str(signature),
+        "signature": str(signature.with_edits(edited)),
         **(part or {}),
         "repeats": int(repeats),
     }

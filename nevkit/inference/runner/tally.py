@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from statistics import quantiles
 from typing import Any
 
+from nevkit.core.prediction import is_token_limit
 from nevkit.core.views import Table
 
 
@@ -32,7 +33,7 @@ class Tally:
             self.examples.setdefault(kind, detail)
             return
         self.answered += 1
-        self.cut_off += line.get("finish_reason") == "length"
+        self.cut_off += is_token_limit(line.get("finish_reason"))
         self.truncated += line.get("truncated") is True
         if type(line.get("latency_ms")) in (int, float):
             self.latencies.append(line["latency_ms"])

@@ -6,22 +6,22 @@ from nevkit.core.errors import BenchError
 from nevkit.core.task import Figures
 from nevkit.core.verdict import Verdict
 from nevkit.scoring.statistics.intervals import ALPHA, Interval
-from nevkit.systemone.calibration import EDGES, observations
+from nevkit.systemone.calibration import N_BINS, edges, observations
 
 DRAWS = 1000
 SEED = 0
 RESAMPLED = ("ece", "aurc")
 
 
-def resampled_figures(figures: Figures, verdicts: Sequence[Verdict]) -> Figures:
+def resampled_figures(figures: Figures, verdicts: Sequence[Verdict], n_bins: int) -> Figures:
     names = [name for name in RESAMPLED if name in figures]
     if not names:
         raise BenchError("resample=True gives intervals for ECE and AURC; this score has neither.")
-    intervals = resampled(verdicts)
+    intervals = resampled(verdicts, n_bins)
     return {f"{name}_ci": intervals.get(name) for name in names}
 
 
-def resampled(verdicts: Sequence[Verdict]) -> dict[str, Interval]:
+def resampled(verdicts: Sequence[Verdict], n_bins: int = N_BINS) -> dict[str, Interval]:
     """Percentile intervals. Seeded, and the same in any order of rows."""
     import numpy as np
 
@@ -31,7 +31,7 @@ def resampled(verdicts: Sequence[Verdict]) -> dict[str, Interval]:
     names, cluster = np.unique([name for name, _ in observed], return_inverse=True)
     confidence = np.array([question.confidence for _, question in observed])
     right = np.array([question.top_correct for _, question in observed], dtype=float)
-    bins = np.searchsorted(EDGES, confidence, side="right")
+    bins = np.searchsorted(edges(n_bins), confidence, side="right")
     _, level = np.unique(-confidence, return_inverse=True)
 
     # NumPy keeps this generator's stream the same in every release.

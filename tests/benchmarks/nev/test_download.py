@@ -21,7 +21,7 @@ def files(n):
 
 
 def count(**keywords):
-    return len(Selection.of("nev", keywords).rows())
+    return len(Selection.of("nev", keywords).references())
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from tools.fixtures.steps import choice, lines, mixed_records, record, write_lin
 def rows(**keywords):
     selection = Selection.of("nev", keywords)
     with emitting(selection.warnings):
-        return selection.rows()
+        return list(selection.rows())
 
 
 def test_the_demo_has_every_kind_of_question_and_matches_its_recipe(tmp_path):

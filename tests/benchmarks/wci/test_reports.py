@@ -163,7 +163,9 @@ def test_a_run_stands_among_the_published_rows_in_the_papers_layout(tmp_path):
 @cache
 def archived(reference, model, scoring):
     rows = list(cached_rows(upstream(reference), "test", "paper").values())
-    runs = BENCHMARK.upstream_format.read(report_path(reference, model), lambda *_: rows)
+    runs = BENCHMARK.upstream_format.read(
+        report_path(reference, model), lambda *_: [row.reference for row in rows]
+    )
     run = next(run for run in runs if run.meta["model"] == model)
     replies = [run.predictions[row.id] for row in rows]
     return score_pairs(TASK, [r.reference for r in rows], replies, {"scoring": scoring}, run=run)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import datasets
@@ -41,7 +42,9 @@ def test_every_config_and_split_holds_the_benchmarks_own_rows(built, benchmark):
         selection = Selection.of(benchmark, {"config": config, "data_dir": DEMO})
         assert tuple(loaded) == selection.chosen.splits(selection.data_options)
         for split, ds in loaded.items():
-            assert ds.to_list() == [row.stored() for row in selection.part(config, split)]
+            assert ds.to_list() == [
+                row.stored() for row in replace(selection, config=config, split=(split,)).rows()
+            ]
 
 
 @every_benchmark

@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from nevkit.core import registry
-from nevkit.core.row import Row
 from nevkit.inference.engines.base import EngineOptions
 from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.runner.plan import make_plan
 from nevkit.inference.runner.preview import preview, preview_parts
-from nevkit.inference.runner.streaming import StreamedSelection
 from nevkit.inference.runner.tally import Tally
 from nevkit.predictions.selection import Selection
 from tests.support.running import hurry, number_of, scored
@@ -27,7 +25,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def demo_rows(benchmark):
-    return Selection.of(benchmark, {"data_dir": registry.demo_folder(benchmark)}).rows()
+    return list(Selection.of(benchmark, {"data_dir": registry.demo_folder(benchmark)}).rows())
 
 
 @pytest.mark.slow
@@ -73,14 +71,6 @@ def test_a_sample_grows_into_the_whole_run(cli):
     assert scored(cli, "score", "nev", "a.jsonl", "--demo")["n_rows"] == 3
     assert scored(cli, *given)["run"]["reused"] == 3
     assert scored(cli, "score", "nev", "a.jsonl", "--demo")["n_rows"] == len(demo_rows("nev"))
-
-
-def test_a_run_keeps_references_and_reads_requests_as_it_goes():
-    whole = demo_rows("web4")
-    keywords = {"data_dir": registry.demo_folder("web4"), "ids": [whole[-1].id, whole[1].id]}
-    streamed = StreamedSelection.of("web4", keywords)
-    assert list(streamed.with_requests()) == [whole[1], whole[-1]]
-    assert streamed.all_rows() == [Row({}, row.reference) for row in whole]
 
 
 def test_the_closing_table(cli, tmp_path):

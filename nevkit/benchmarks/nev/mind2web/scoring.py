@@ -15,7 +15,7 @@ from nevkit.core.task import Figures
 from nevkit.core.verdict import Verdict, pooled, rate
 from nevkit.systemone.steps import KINDS, StepVerdict, judge_step
 
-_STEP_FIELDS = attrgetter(*(field.name for field in fields(StepVerdict)))
+_STEP_FIELDS = attrgetter(*(field.name for field in fields(StepVerdict) if not field.kw_only))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ def judge_listed(reference: Reference, prediction: Prediction) -> ListedVerdict:
     skipped = sum(reference.get("skipped", {}).values())
     split = (reference["config"], reference["split"], reference.get("ids_listed"), skipped)
     parts: list[Any] = [*_STEP_FIELDS(verdict), verdict.cluster != verdict.id, split]
-    return ListedVerdict(*parts)
+    return ListedVerdict(*parts, faults=verdict.faults)
 
 
 def listed_figures(verdicts: Sequence[Verdict]) -> Figures:

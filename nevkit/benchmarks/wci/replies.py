@@ -1,0 +1,88 @@
+"""The text of a reply, out of whatever a user has kept of the response."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from numbers import Real
+from typing import Any, NamedTuple
+
+from nevkit.benchmarks.javascript import to_text
+from nevkit.core import jsontext
+from nevkit.core.faults import CUT, EMPTY, Cause, Fault
+from nevkit.core.prediction import is_absent, is_token_limit
+from nevkit.systemone.answers import MalformedError, decoded
+
+WRAPPED = Cause(
+    "wrapped_replies",
+    "replies inside other JSON",
+    "{n} replies look like {first}, and were judged as they stand: {ids}. Pass the reply's "
+    "own text.",
+)
+_PLAN = frozenset({"actions", "final_action"})
+_RESPONSE = frozenset(
+    {"choices", "usage", "message", "content", "candidates", "generated_text", "output", "error"}
+    | {"prediction", "response", "result", "text"}
+)
+
+
+class Reply(NamedTuple):
+    text: str | None
+    problem: str | None = None
+    faults: tuple[Fault, ...] = ()
+
+
+def read_reply(prediction: Any) -> Reply:
+    reply = _of_text(prediction) if isinstance(prediction, str) else _of_value(prediction)
+    if reply.text is not None and not reply.text.strip():
+        return reply._replace(faults=(*reply.faults, Fault(EMPTY, "has no text at all")))
+    return reply
+
+
+def _of_text(text: str) -> Reply:
+    """A whole response means the same as JSON text. All other text is the reply itself."""
+    value = None
+    if text.lstrip().startswith(("{", "[", '"')):
+        with suppress(MalformedError):
+            value = decoded(text)
+    if reply := _in_response(value):
+        return reply
+    first = value[0] if isinstance(value, list) and value else value
+    if isinstance(first, dict) and _RESPONSE & first.keys() and not _PLAN & first.keys():
+        return Reply(text, faults=(Fault(WRAPPED, "a whole response, but no chat completion"),))
+    if isinstance(first, str) and "{" in first:
+        return Reply(text, faults=(Fault(WRAPPED, "text that was written as JSON twice"),))
+    return Reply(text)
+
+
+def _of_value(value: Any) -> Reply:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if is_absent(value):
+        return Reply(None)
+    if reply := _in_response(value):
+        return reply
+    # A table's reader turns the reply `12` into a number, and a user may have parsed a plan.
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return Reply(to_text(value))
+    if isinstance(value, Mapping) and _PLAN & value.keys():
+        with suppress(TypeError, ValueError, RecursionError):
+            return Reply(jsontext.dumps(dict(value)))
+    return Reply(None, f"the prediction is of type {type(value).__name__}, not the reply's text")
+
+
+def _in_response(value: Any) -> Reply | None:
+    """Of a chat completion, one of its choices, or its message."""
+    if isinstance(value, Mapping) and isinstance(value.get("choices"), Iterable):
+        value = next(iter(value["choices"]), None)
+    match value:
+        case {"message": {"content": content}}:
+            finish = value.get("finish_reason") or value.get("done_reason")
+        case {"role": "assistant", "content": content}:
+            finish = value.get("stop_reason")
+        case {"message": {"role": "assistant"}}:
+            content, finish = None, value.get("finish_reason")
+        case _:
+            return None
+    if isinstance(content, list) and all(isinstance(part, Mapping) for part in content):
+        content = "".join(str(part.get("text")) for part in content if part.get("type") == "text")
+    if not isinstance(content, str | None):
+        return None
+    return Reply(content or "", faults=(Fault(CUT),) if is_token_limit(finish) else ())
