@@ -18,6 +18,7 @@ from nevkit.core.task import Task
 from nevkit.inference.engines.base import Engine, EngineOptions
 from nevkit.inference.engines.functions import BaselineEngine, FunctionEngine
 from nevkit.inference.engines.http.address import LOCAL_SERVER, OPENROUTER, with_scheme
+from nevkit.inference.engines.local.wrappers import unwrapped
 from nevkit.inference.engines.settings import check_settings
 
 MAX_CONCURRENCY = 512
@@ -32,15 +33,20 @@ def choose_engine(engine: Any, task: Task, options: EngineOptions) -> Engine:
         engine = default_engine(task)
     if isinstance(engine, str):
         return _named(engine.strip(), task, options)
-    # A transformers model or pipeline can be called, but not with a request.
-    of_transformers = type(engine).__module__.startswith("transformers.")
-    if of_transformers and hasattr(engine, "tokenizer"):
+    if _library(engine) == "transformers" and hasattr(engine, "tokenizer"):
         engine = (engine.model, engine.tokenizer)
-    if isinstance(engine, tuple | list) and len(engine) == 2 and hasattr(engine[0], "generate"):
-        return _local((engine[0], engine[1]), task, options)
-    if callable(engine) and not of_transformers:
+    if isinstance(engine, tuple | list) and len(engine) == 2:
+        if not hasattr(model := unwrapped(engine[0]), "generate"):
+            raise BenchError(
+                f"The first of the pair, a {type(model).__name__}, is not a causal language model. "
+                "Give (model, tokenizer) in that order, or wrap such a model in a function."
+            )
+        return _local((model, engine[1]), task, options)
+    # A transformers model can be called, but not with a request.
+    inner = unwrapped(engine) if _library(engine) == "torch" else engine
+    if callable(engine) and _library(inner) != "transformers":
         return _function(engine, options)
-    raise BenchError(f"A {type(engine).__name__} is not an engine. {_offer(task)}")
+    raise BenchError(f"A {type(inner).__name__} is not an engine. {_offer(task)}")
 
 
 def default_engine(task: Task) -> str:
@@ -53,6 +59,10 @@ def default_engine(task: Task) -> str:
         if address := os.environ.get(variable, "").strip():
             return with_scheme(address)
     return LOCAL_SERVER
+
+
+def _library(value: object) -> str:
+    return type(value).__module__.partition(".")[0]
 
 
 def _named(name: str, task: Task, options: EngineOptions) -> Engine:
