@@ -13,6 +13,7 @@ from nevkit.hf.upload import Upload, upload_of
 from nevkit.render.shown import ShownDict
 from nevkit.sources.download import TIMEOUT, is_offline
 from nevkit.sources.hub import check_repo, explain, status_of
+from nevkit.sources.masking import Mask
 
 # What the Hub itself puts into a new repository.
 _BLANK = frozenset({".gitattributes", CARD, "index.html", "style.css"})
@@ -76,8 +77,9 @@ def _send(upload: Upload, repo: str, private: bool) -> str:
     except BenchError:
         raise
     except Exception as error:
-        failure = _failure(error, repo, started)
-        raise type(failure)(str(failure).replace(token, "…")) from None
+        mask = Mask([token])
+        failure = _failure(error, repo, started, mask)
+        raise type(failure)(mask(str(failure))) from None
     return commit.commit_url
 
 
@@ -108,7 +110,7 @@ def _prepare(api: HfApi, upload: Upload, repo: str, private: bool) -> list[str]:
     return present
 
 
-def _failure(error: BaseException, repo: str, started: bool) -> BenchError:
+def _failure(error: BaseException, repo: str, started: bool, mask: Mask) -> BenchError:
     # An upload wraps the error that stopped it.
     while status_of(error) is None and error.__cause__ is not None:
         error = error.__cause__
@@ -121,7 +123,8 @@ def _failure(error: BaseException, repo: str, started: bool) -> BenchError:
             "an owner that is you or one of your organisations."
         )
     if status is not None and status < 500 and status not in (408, 429):
-        said = quoted(getattr(error, "server_message", None) or str(error), 300)
+        # Before it is shortened, which could leave most of a token that no longer matches.
+        said = quoted(mask(str(getattr(error, "server_message", None) or error)), 300)
         return BenchError(f"The Hub refused {repo} (HTTP {status}): {said}. Fix that, and retry.")
     if started:
         return UnreachableError(

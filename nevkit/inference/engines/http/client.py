@@ -12,9 +12,10 @@ from nevkit.core.errors import BenchError, UnreachableError, say
 from nevkit.inference.engines.base import DEFAULT_TIMEOUT, EngineOptions, Job, Reply
 from nevkit.inference.engines.http import connections, replies
 from nevkit.inference.engines.http.address import Address
-from nevkit.inference.engines.http.keys import key_for, masked, secrets_of, variables_for
+from nevkit.inference.engines.http.keys import is_distinctive, key_for, secrets_of, variables_for
 from nevkit.inference.engines.http.listing import Listing
 from nevkit.inference.engines.pace import Pace
+from nevkit.sources.masking import Mask
 
 TRIES = {"trouble": 8, "stall": 4, "garbage": 4, "final": 1}
 """How often a row may meet each kind of fault."""
@@ -25,8 +26,6 @@ DOWN_AFTER = 4.0
 LOST_ROWS = 4
 """So many rows given up with no sign of life between them stop the run."""
 LISTING_TIMEOUT = 4.0
-# A shorter key may be an ordinary word, and masking it would change an answer.
-_SHORTEST_IN_ANSWERS = 12
 
 
 @dataclass
@@ -41,7 +40,8 @@ class Client:
     def __init__(self, address: Address, request_format: str, options: EngineOptions) -> None:
         self.address, self.request_format = address, request_format
         self.key = key_for(address, request_format, options.api_key)
-        self.secrets = secrets_of(address, self.key)
+        secrets = secrets_of(address, self.key)
+        self._mask, self._mask_answer = Mask(secrets), Mask(filter(is_distinctive, secrets))
         self.connections = connections.Connections(address, self.key)
         self.timeout = options.timeout or DEFAULT_TIMEOUT
         self.pace = Pace(options.rate_limit)
@@ -79,12 +79,12 @@ class Client:
         """Empty if the server has none. A passing fault raises `FaultError`."""
         exchange = await self._exchange(address, None, min(self.timeout, LISTING_TIMEOUT))
         if exchange.status == 401:
-            raise self._stop(401, replies.complaint(masked(exchange.text, self.secrets)))
+            raise self._stop(401, replies.complaint(self._mask(exchange.text)))
         if _passes(exchange.status):
             raise self._trouble(exchange, exchange.status, "")
         if exchange.status != 200:
             return Listing({})
-        body = replies.parsed(masked(exchange.text, self.secrets, _SHORTEST_IN_ANSWERS))
+        body = replies.parsed(self._mask_answer(exchange.text))
         if body is None:
             raise FaultError("garbage", "failed (the list of models is not JSON)")
         return Listing.read(body)
@@ -113,7 +113,7 @@ class Client:
             self.upsets += 1
             self._down_since = self._down_since or start
             if time.monotonic() - self._down_since >= (DOWN_AFTER if self.served else 0.5):
-                raise self._down(masked(str(error), self.secrets)) from None
+                raise self._down(self._mask(str(error))) from None
             raise FaultError("trouble", "failed (no connection)") from None
         except connections.BrokenReplyError:
             self.upsets += 1
@@ -131,16 +131,16 @@ class Client:
     def _read(self, exchange: connections.Exchange, private: bool) -> Reply:
         status = exchange.status
         if 200 <= status < 300:
-            body = replies.parsed(masked(exchange.text, self.secrets, _SHORTEST_IN_ANSWERS))
+            body = replies.parsed(self._mask_answer(exchange.text))
             status = replies.inner_status(body) or status
             if status < 300:
                 return replace(self._answer(body), latency_ms=exchange.latency_ms)
         # A complaint may quote the request.
-        detail = "" if private else replies.complaint(masked(exchange.text, self.secrets))
+        detail = "" if private else replies.complaint(self._mask(exchange.text))
         if _passes(status):
             raise self._trouble(exchange, status, detail)
         if status < 400:
-            target = masked(exchange.headers.get("location", ""), self.secrets).partition("?")[0]
+            target = self._mask(exchange.headers.get("location", "")).partition("?")[0]
             raise self._stop(status, replies.complaint(target))
         if status in (401, 402, 403, 404, 405, 407, 410, 415):
             raise self._stop(status, detail)

@@ -1,15 +1,16 @@
-"""Which key may go to which host, and keeping it out of everything else."""
+"""Which key may go to which host, and what must stay out of everything else."""
 
-import json
 import os
+import re
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl
 
 from nevkit.core.errors import BenchError
 from nevkit.inference.engines.http.address import Address, parse_address, with_scheme
 
 _TYPESAFE = "https://api.typesafe.ai"
 _JEV_HOSTS = (_TYPESAFE, "https://opencode.ai")
+_WORDS_OR_NUMBER = re.compile(r"[A-Za-z_ -]+|[\d.]+")
 
 
 @dataclass(frozen=True)
@@ -43,20 +44,14 @@ def variables_for(address: Address, request_format: str) -> list[str]:
 
 
 def secrets_of(address: Address, key: Key | None) -> list[str]:
-    """What a server might echo and we must not repeat, in each likely spelling."""
-    plain = [value for _, value in parse_qsl(address.query) if len(value) >= 12]
-    plain += [key.value] if key else []
-    escaped = [json.dumps(value)[1:-1] for value in plain]
-    slashed = [value.replace("/", "\\/") for value in escaped]
-    spellings = {*plain, *escaped, *slashed, *(quote(value, safe="") for value in plain)}
-    return sorted(spellings, key=len, reverse=True)
+    """What a server might echo and we must not repeat."""
+    secrets = [value for _, value in parse_qsl(address.query) if len(value) >= 12]
+    return [*secrets, key.value] if key and len(key.value) >= 3 else secrets
 
 
-def masked(text: str, secrets: list[str], shortest: int = 3) -> str:
-    for secret in secrets:
-        if len(secret) >= shortest:
-            text = text.replace(secret, "[key]")
-    return text
+def is_distinctive(secret: str) -> bool:
+    """A placeholder such as `EMPTY` may be in an answer by chance, and masking would change it."""
+    return len(secret) >= (12 if _WORDS_OR_NUMBER.fullmatch(secret) else 6)
 
 
 def _origin(variable: str, default: str) -> str:
