@@ -1,7 +1,6 @@
 """`build`: a benchmark as a folder of Parquet files and a card, ready for the Hub."""
 
 import inspect
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +19,8 @@ from nevkit.hf.parquet import write_rows
 from nevkit.hf.publishable import check_publishable
 from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
+from nevkit.sources.cache import clear_cache_drafts
+from nevkit.sources.drafts import clear_drafts, draft_in
 
 
 def build(asked: Selection, folder: Path) -> ShownDict:
@@ -29,11 +30,13 @@ def build(asked: Selection, folder: Path) -> ShownDict:
         earlier = _earlier_build(folder)
         parent = folder.resolve().parent
         parent.mkdir(parents=True, exist_ok=True)
+        clear_cache_drafts()
+        clear_drafts(parent)
+        clear_drafts(folder)
         # Beside its place, so that moving it in is a rename.
-        beside = folder if folder.exists() else parent
-        with tempfile.TemporaryDirectory(prefix=".nev-bench-", dir=beside) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
+        with draft_in(folder if folder.exists() else parent) as scratch:
+            draft = scratch / "draft"
+            draft.mkdir(parents=True)
             manifest = _write(selections, draft)
             _move_in(draft, manifest, folder, earlier)
     except BenchError:

@@ -1,17 +1,21 @@
 """The `DatasetBuilder` behind every benchmark: a task's rows, as Arrow."""
 
 import inspect
+import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, ClassVar
 
 import datasets
+from filelock import FileLock
 
 from nevkit import __version__
 from nevkit.core import jsontext, registry
 from nevkit.core.errors import BenchError, UnreachableError, check_keywords, warn
 from nevkit.core.task import Source
 from nevkit.predictions.selection import Selection
-from nevkit.sources.cache import code_digest
+from nevkit.sources.cache import Cache, clear_cache_drafts, code_digest
 
 _DTYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
 _THEIRS = frozenset(inspect.signature(datasets.DatasetBuilder.__init__).parameters)
@@ -30,6 +34,14 @@ def configs_of(benchmark: str) -> list[Any]:
         datasets.BuilderConfig(name=config.config, description=config.description, version="1.0.0")
         for config in registry.benchmark(benchmark).configs
     ]
+
+
+def _clear_incomplete(folder: Path) -> None:
+    """`datasets` takes over what a killed load left only if the same rows are loaded again."""
+    with suppress(OSError):
+        for draft in folder.glob(f"{'[0-9a-f]' * 32}.incomplete"):
+            with suppress(OSError), FileLock(folder / f"{draft.stem}_builder.lock", timeout=0):
+                shutil.rmtree(draft)
 
 
 class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
@@ -65,12 +77,21 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         # `datasets` would key its cache by name alone, and serve old rows from a changed source.
         keywords["hash"] = self._cache_key()
         keywords["dataset_name"] = keywords.get("dataset_name") or self.BENCHMARK
-        super().__init__(config_name=self._config.config, **keywords)
+        self._cache = Cache.of(
+            datasets.config.HF_DATASETS_CACHE,
+            "HF_DATASETS_CACHE",
+            cache_dir=keywords.get("cache_dir"),
+        )
+        with self._cache.explaining():
+            super().__init__(config_name=self._config.config, **keywords)
 
     def download_and_prepare(self, *args: Any, **keywords: Any) -> None:
         self._opened()
+        clear_cache_drafts()
+        _clear_incomplete(Path(self.cache_dir).parent)
         try:
-            super().download_and_prepare(*args, **keywords)
+            with self._cache.explaining():
+                super().download_and_prepare(*args, **keywords)
         except datasets.exceptions.DatasetGenerationError as error:
             if isinstance(error.__cause__, BenchError):
                 raise error.__cause__ from None

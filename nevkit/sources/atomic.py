@@ -1,32 +1,33 @@
 """Writing a file whole or not at all, and never over somebody else's."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from nevkit.core.errors import BenchError
+from nevkit.sources.cache import own_cache
+from nevkit.sources.drafts import clear_drafts, draft_in
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A stream whose content takes the place of `path` once the block ends well."""
-    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        clear_drafts(path.parent, path.name)
+        with draft_in(path.parent) as draft:
             with draft.open("xb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except BenchError:
         raise
     except OSError as error:
+        if path.is_relative_to((cache := own_cache()).folder):
+            raise cache.unwritable(error) from None
         raise BenchError(
             f"{path}: cannot be written ({error.strerror or error}). "
             "Free some space or choose another location."

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from nevkit.core.errors import UnreachableError
 from nevkit.core.jsontext import digest
 from nevkit.sources.atomic import writing
-from nevkit.sources.cache import cache_folder
+from nevkit.sources.cache import cache_folder, clear_cache_drafts, own_cache
 from nevkit.sources.text import MAX_UNPACKED, too_large
 
 TIMEOUT = 8
@@ -44,15 +44,21 @@ def cached_path(url: str) -> Path:
     return cache_folder() / "downloads" / digest(url)[:32]
 
 
+def forget(url: str) -> None:
+    with own_cache().explaining():
+        cached_path(url).unlink(missing_ok=True)
+
+
 def download(url: str, warnings: list[str], *, pinned: bool) -> Path:
     """The cached copy of `url`. Only a `pinned` address is trusted not to change."""
     path = cached_path(url)
-    if path.exists() and (pinned or is_offline()):
+    clear_cache_drafts()
+    if os.path.exists(path) and (pinned or is_offline()):
         return path
     try:
         _fetch(url, path)
     except UnreachableError as error:
-        if isinstance(error, AbsentError) or not path.exists():
+        if isinstance(error, AbsentError) or not os.path.exists(path):
             raise
         warnings.append(f"{shown(url)} cannot be reached; using the copy downloaded earlier.")
     return path

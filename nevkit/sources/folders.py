@@ -108,7 +108,7 @@ class ZipFolder(Folder):
 
     def forget(self, *names: str) -> None:
         if self.url:
-            download.cached_path(self.url).unlink(missing_ok=True)
+            download.forget(self.url)
 
     def _read(self, name: str) -> bytes | None:
         if name not in self.members:
@@ -164,7 +164,7 @@ class Mirror(Folder):
 
     def forget(self, *names: str) -> None:
         for name in names:
-            download.cached_path(self._url(self.prefix + name)).unlink(missing_ok=True)
+            download.forget(self._url(self.prefix + name))
 
     def _url(self, name: str) -> str:
         return f"{self.root.rstrip('/')}/{quote(name)}"
@@ -190,7 +190,7 @@ def open_folder(source: str, *, pinned: bool = False) -> Folder:
     try:
         return replace(_open_zip(path, location), url=source, warnings=warnings)
     except BenchError:
-        path.unlink()
+        download.forget(source)
         raise
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nevkit.core.errors import BenchError, UnreachableError, quoted, say
+from nevkit.sources.cache import hub_cache
 from nevkit.sources.download import TIMEOUT, WITHOUT_NETWORK, is_offline
 
 _REPO = re.compile(r"(?!.*(--|\.\.))\w([\w.-]*\w)?/\w([\w.-]{0,94}\w)?", re.ASCII)
@@ -37,6 +38,7 @@ def snapshot(
         )
 
     cause = "offline mode is on, and it is not in the cache"
+    fault = None
     # The client's errors differ between its versions and HTTP libraries, and share no base.
     try:
         if not is_offline():
@@ -44,14 +46,15 @@ def snapshot(
             HfApi(token=token).dataset_info(repo, revision=revision, timeout=TIMEOUT)
             return fetch(cached_only=False)
     except Exception as error:
-        cause = explain(error)
+        fault = hub_cache().fault(error)
+        cause = str(fault).rstrip(".") if fault else explain(error)
     try:
         cached = fetch(cached_only=True)
     except Exception:
-        raise unreachable(repo, cause) from None
+        raise fault or unreachable(repo, cause) from None
     # A download that was cut leaves a folder with only some of its files.
     if not all(Path(cached, name).is_file() for name in needed):
-        raise unreachable(repo, cause)
+        raise fault or unreachable(repo, cause)
     if not is_offline():
         say(f"Cannot download {repo} from the Hub ({cause}), so the cached copy is used.")
     return cached

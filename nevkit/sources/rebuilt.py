@@ -13,7 +13,8 @@ from typing import Any
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
 from nevkit.sources.atomic import writing
-from nevkit.sources.cache import cache_folder
+from nevkit.sources.cache import cache_folder, clear_cache_drafts, own_cache
+from nevkit.sources.drafts import clear_drafts
 
 FORMAT = 1
 _TAIL = 20
@@ -44,6 +45,7 @@ class Rebuilt:
 def rebuilt(key: str, build: Build) -> Rebuilt:
     """The records of `key`, built only if no process has done so before."""
     path = cache_folder() / "rebuilt" / f"{jsontext.digest(str(FORMAT), key)[:32]}.jsonl"
+    clear_cache_drafts()
     if found := _read(path):
         return found
     with locked(path):
@@ -58,14 +60,9 @@ def locked(path: Path) -> Any:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         held = lock.acquire()
-        # A process that was killed leaves its draft behind.
-        for draft in path.parent.glob(f".{path.name}.*.part"):
-            draft.unlink()
     except OSError as error:
-        raise BenchError(
-            f"{path.parent}: the cache cannot be written ({error.strerror or error}). "
-            "Set NEV_BENCH_CACHE to another folder."
-        ) from None
+        raise own_cache().unwritable(error) from None
+    clear_drafts(path.parent, "*")
     return held
 
 

@@ -13,6 +13,7 @@ from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, quoted
 from nevkit.inference.engines.base import Reply
 from nevkit.inference.engines.local.prompts import PROMPT_VERSION, Prompter
+from nevkit.sources.cache import hub_cache
 
 _OWN_HEAD = re.compile(r"(nev|kev)([-_]v?\d.*)?", re.IGNORECASE)
 _CONTEXT_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
@@ -57,6 +58,8 @@ class LocalModel:
                 path, dtype="auto" if device else torch.float32, trust_remote_code=False
             )
         except (OSError, ValueError, RuntimeError, ImportError) as error:
+            if fault := hub_cache().fault(error):
+                raise fault from None
             cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
             raise BenchError(
                 f"Cannot load {quoted(name)} as a causal language model ({cause}). Check the name "
