@@ -43,6 +43,10 @@ class Reply(Details):
 
     prediction: Any = None
 
+    @classmethod
+    def unsaveable(cls, cause: object) -> "Reply":
+        return cls(error=f"failed (the reply cannot be saved): {cause}")
+
 
 @dataclass(frozen=True)
 class Identity:

@@ -116,14 +116,18 @@ def _reply(job: Job, value: Any, latency_ms: float) -> Reply:
     if hasattr(value, "model_dump"):
         value = value.model_dump(mode="json", exclude_none=True)
     try:
-        # One level deeper, as it will stand in its line.
-        (plain,) = jsontext.loads(jsontext.dumps([value]))
-    except (TypeError, ValueError, RecursionError) as error:
+        text = jsontext.dumps(value)
+    except RecursionError:
+        return Reply.unsaveable(f"nested more than {jsontext.MAX_NESTING} levels deep")
+    except (TypeError, ValueError) as error:
         raise BenchError(
             f"The engine's prediction for {quoted(job.row.id)} cannot be saved: {error}. "
             "Return text, or dicts and lists of plain values; answers() builds them."
         ) from None
-    return Reply(plain, latency_ms=latency_ms)
+    try:
+        return Reply(jsontext.loads(text), latency_ms=latency_ms)
+    except ValueError as error:
+        return Reply.unsaveable(error)
 
 
 def _described(function: Any) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """A predictions file that grows by a line at a time, under a lock, and survives a kill."""
 
 import contextlib
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +13,8 @@ from filelock import FileLock, Timeout
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
 from nevkit.sources.atomic import writing
+from nevkit.sources.drafts import clear_drafts
+from nevkit.sources.jsonlines import LineError, encode_line
 from nevkit.sources.text import read_lines
 
 SYNC_EVERY = 5.0
@@ -54,6 +55,7 @@ class Journal:
             ) from None
         except OSError as error:
             raise self._unwritable(error) from None
+        clear_drafts(self.path.parent, self.path.name)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -103,9 +105,9 @@ class Journal:
         self._replace([{"meta": meta}], kept)
         self._fresh, self._meta = False, meta
 
-    def append(self, meta: Mapping[str, Any], line: Mapping[str, Any]) -> None:
+    def append(self, meta: Mapping[str, Any], data: bytes) -> None:
+        """`data` is a line as `encoded` gives it."""
         self.write_meta(meta)
-        data = _encoded(line)
         try:
             self._stream = stream = self._stream or self.path.open("ab", buffering=0)
             while data:
@@ -133,9 +135,15 @@ class Journal:
 
     def _replace(self, *parts: Iterable[Mapping[str, Any]]) -> None:
         mode = self.path.stat().st_mode if self.path.exists() else None
-        with writing(self.path) as stream:
-            for part in parts:
-                stream.writelines(map(_encoded, part))
+        try:
+            with writing(self.path) as stream:
+                for part in parts:
+                    stream.writelines(map(encoded, part))
+        except LineError as error:
+            raise BenchError(
+                f"{self.location} is left as it was, because its meta line or a saved answer could "
+                f"not be read back ({error}). Check the model's name and the settings."
+            ) from None
         if mode is not None:
             with contextlib.suppress(OSError):
                 self.path.chmod(mode)
@@ -159,6 +167,6 @@ class Journal:
         )
 
 
-def _encoded(line: Mapping[str, Any]) -> bytes:
+def encoded(line: Mapping[str, Any]) -> bytes:
     """ASCII, so that a line torn at any byte is still text."""
-    return json.dumps(line, separators=(",", ":")).encode() + b"\n"
+    return encode_line(line, ascii_only=True)

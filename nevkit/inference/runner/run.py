@@ -13,10 +13,11 @@ from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, MixedError, quoted, say
 from nevkit.core.prediction import PREDICTIONS_FORMAT
 from nevkit.inference.engines.base import Engine, Job, Reply
-from nevkit.inference.runner.journal import Journal
+from nevkit.inference.runner.journal import Journal, encoded
 from nevkit.inference.runner.plan import Plan
 from nevkit.inference.runner.resume import AFRESH, Saved, check_same_model, saved_meta, take_stock
 from nevkit.inference.runner.tally import Tally
+from nevkit.sources.jsonlines import LineError
 
 Line = Mapping[str, Any]
 
@@ -84,14 +85,14 @@ def run_plan(
         try:
             for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
                 meta = _with_served_model(meta, reply.model)
-                line = _line(job, reply, plan)
+                line, data = _readable_line(job, reply, plan)
                 if journal:
-                    journal.append(meta, line)
+                    journal.append(meta, data)
                 tally.asked += 1
                 tell(engine.warnings)
                 count(line)
                 progress.update()
-                if reply.error:
+                if "error" in line:
                     progress.set_postfix(unanswered=tally.faults.total(), refresh=False)
         except MixedError as error:
             if journal:
@@ -194,6 +195,19 @@ def _jobs(plan: Plan, saved: Saved) -> Iterator[Job]:
             for repeat in range(plan.repeats):
                 if (row.id, repeat) not in saved.answered:
                     yield Job(row, repeat, (row.id, repeat) in saved.failed)
+
+
+def _readable_line(job: Job, reply: Reply, plan: Plan) -> tuple[Line, bytes]:
+    """A reply that could not be read back fails its row, whether or not this run is saved."""
+    line = _line(job, reply, plan)
+    try:
+        return line, encoded(line)
+    except LineError as error:
+        line = _line(job, Reply.unsaveable(error), plan)
+    try:
+        return line, encoded(line)
+    except LineError as error:
+        raise BenchError(f"The id {quoted(job.row.id)} is {error}. Shorten it.") from None
 
 
 def _line(job: Job, reply: Reply, plan: Plan) -> Line:
