@@ -50,6 +50,12 @@ def dataset_card(
     return _joined(header, *notices, prose, _files(benchmark.name, shards, protocol))
 
 
+def with_repo(card: str, repo: str) -> str:
+    """The header is left alone, since a column may have any name."""
+    start = found.end() if (found := _HEADER.match(card)) else 0
+    return card[:start] + card[start:].replace(REPO_PLACEHOLDER, repo)
+
+
 def metric_card(name: str, written: str, repo: str) -> str:
     own, prose = _split(written)
     tags = list(dict.fromkeys(["evaluate", "metric", *own.get("tags", ())]))
@@ -114,5 +120,6 @@ def _split(page: str) -> tuple[dict[str, Any], str]:
 
 
 def _joined(header: Mapping[str, Any], *parts: str) -> str:
-    front = yaml.safe_dump(dict(header), sort_keys=False, allow_unicode=True)
+    # Escaped, because readers differ on which characters end a line, such as U+0085.
+    front = yaml.safe_dump(dict(header), sort_keys=False, allow_unicode=False)
     return f"---\n{front}---\n\n" + "\n\n".join(part.strip() for part in parts) + "\n"

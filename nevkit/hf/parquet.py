@@ -1,14 +1,18 @@
 """A split as one Parquet file that the Hub's viewer and every `datasets` can read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.dataset
 import pyarrow.parquet as pq
 
-from nevkit.core.row import Reference, Row, read_reference
+from nevkit.core import jsontext
+from nevkit.core.errors import BenchError, quoted
+from nevkit.core.row import Reference, Row, Scalar, read_reference
 
 ROW_GROUP = 100
 """The viewer reads whole row groups, and shows a hundred rows at a time."""
@@ -18,6 +22,8 @@ def write_rows(rows: Iterable[Row], features: Any, path: Path) -> int:
     """Returns how many there were."""
     # A newer `datasets` writes metadata that an older one cannot read.
     schema = features.arrow_schema.remove_metadata()
+    for name, field in zip(features, schema, strict=True):
+        _check_column(name, field)
     short = [name for name in schema.names if name not in ("request", "reference")]
     left, count = iter(rows), 0
     with (
@@ -26,7 +32,7 @@ def write_rows(rows: Iterable[Row], features: Any, path: Path) -> int:
             stream, schema, compression="zstd", write_page_index=True, write_statistics=short
         ) as writer,
     ):
-        while group := [row.stored() for row in islice(left, ROW_GROUP)]:
+        while group := list(map(_stored, islice(left, ROW_GROUP))):
             writer.write_table(pa.Table.from_pylist(group, schema))
             count += len(group)
     return count
@@ -36,3 +42,30 @@ def read_references(path: Path) -> Iterator[Reference]:
     with path.open("rb") as stream:
         for batch in pq.ParquetFile(stream).iter_batches(ROW_GROUP, columns=["reference"]):
             yield from map(read_reference, batch["reference"].to_pylist())
+
+
+def _check_column(name: str, field: Any) -> None:
+    """By trial, as `datasets` reads: Arrow keeps some names for itself, and cuts one at a NUL."""
+    trial = pa.BufferOutputStream()
+    pq.write_table(pa.schema([field]).empty_table(), trial)
+    with suppress(pa.ArrowException):
+        file = pyarrow.dataset.ParquetFileFormat().make_fragment(trial.getvalue())
+        if file.to_table(use_threads=False).column_names == [name]:
+            return
+    raise BenchError(
+        f"A column named {quoted(name)} could not be read back from Parquet, so nothing is built. "
+        "Rename that key of `_meta`."
+    )
+
+
+def _stored(row: Row) -> Mapping[str, Scalar]:
+    stored = row.stored()
+    try:
+        for part in ("request", "reference"):
+            jsontext.loads(str(stored[part]))
+    except ValueError as error:
+        raise BenchError(
+            f"The row {quoted(row.id)} could not be read back ({error}), so nothing is built. "
+            "Fix or remove that record."
+        ) from None
+    return stored

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from nevkit.core.errors import BenchError, quoted, some
-from nevkit.hf.cards import REPO_PLACEHOLDER, metric_card, metric_page
+from nevkit.hf.cards import metric_card, metric_page, with_repo
 from nevkit.hf.manifest import BUILD_FORMAT, CARD, MANIFEST, Manifest, read_manifest, sha256_of
 from nevkit.hf.names import metric_module, metric_names
 from nevkit.hf.parquet import read_references
@@ -70,7 +70,7 @@ def _dataset(folder: Path, manifest: Manifest, repo: str) -> Upload:
             )
         for reference in read_references(path):
             check_publishable(reference, str(path))
-    card = _text(folder / CARD).replace(REPO_PLACEHOLDER, repo)
+    card = with_repo(_text(folder / CARD), repo)
     if unnamed := [shard.path for shard in manifest.shards if shard.path not in card]:
         raise BenchError(
             f"{folder / CARD} does not name {some(unnamed)}, so the dataset would not load. "
