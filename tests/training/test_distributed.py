@@ -1,8 +1,11 @@
 """Scoring from several processes, as a distributed evaluation loop does."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import evaluate
 import pytest
@@ -76,6 +79,37 @@ def test_two_processes_give_the_result_of_one(ranks, benchmark, dealing):
 
 def test_a_process_may_get_no_rows(ranks):
     assert ranks[0]["nev-bench-idle"] == alone("nev-bench", pairs_of("nev-bench"))
+
+
+@pytest.mark.model
+def test_the_recipe_of_the_docs_runs_as_written(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
+    recipe = re.search(r"## Several processes.*?```python[^\n]*\n(.*?)```", page, re.DOTALL)[1]
+    (tmp_path / "recipe.py").write_text(recipe)
+    workers = [
+        subprocess.Popen(
+            [sys.executable, tmp_path / "recipe.py"],
+            env=os.environ | {"RANK": rank, "WORLD_SIZE": "2"},
+            stdout=subprocess.PIPE,
+        )
+        for rank in "01"
+    ]
+    try:
+        first, second = (worker.communicate(timeout=300)[0] for worker in workers)
+    finally:
+        for worker in workers:
+            worker.kill()
+    assert [worker.returncode for worker in workers] == [0, 0]
+
+    def uniform(request):
+        logits = {name: [0.0] * len(q["criteria"]) for name, q in request["questions"].items()}
+        return nev_bench.answers(request, logits=logits)
+
+    ds = nev_bench.load(split="test", data_dir=nev_bench.DEMO)
+    assert None in ds["value"][:]
+    expected = nev_bench.score(nev_bench.predict(ds, uniform), flat=True)
+    assert json.loads(first) == pytest.approx(dict(expected), abs=1e-12)
+    assert second == b""
 
 
 @pytest.mark.model
