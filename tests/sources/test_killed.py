@@ -78,7 +78,8 @@ def test_a_download_clears_a_killed_one_and_spares_a_running_one(cache):
 
 
 def test_a_load_clears_the_cache_even_if_it_writes_nothing_there(cache):
-    with paused("nev_bench.load('mind2web-goal', data_dir=nev_bench.DEMO)"):
+    files = {"/a/heldout/test.jsonl": json.dumps(record(1)).encode()}
+    with Hub(static=files) as hub, paused(f"nev_bench.load(data_dir='{hub.url}/a')"):
         assert hidden(cache)
     nev_bench.load(data_dir=nev_bench.DEMO)
     assert not hidden(cache)
