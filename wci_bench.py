@@ -213,7 +213,8 @@ def compare(
 
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
-        `sentence`. `figures` has the same for every rate.
+        `sentence`. `figures` has the same for every rate, and `contradicted_by` names the main
+        rates whose verdict is another.
 
     Example:
         >>> import wci_bench

@@ -5,6 +5,6 @@ import nevkit.systemone.general
 
 
 class CalibrationError(nevkit.hf.metric.BenchmarkMetric):
-    """ECE, Brier score, NLL and AURC of System One answers, by Kev's definitions."""
+    """ECE, Brier score, NLL and AURC of System One answers or a classifier, as Kev defines them."""
 
     TASK = nevkit.systemone.general.CalibrationError()

@@ -20,6 +20,7 @@ from nevkit.predictions.selection import Selection
 from nevkit.predictions.write import write_derived
 from nevkit.render.numbers import interval, number, percent
 from nevkit.render.shown import ShownDict
+from nevkit.scoring.judging import collector_paused
 from nevkit.scoring.result import Result
 from nevkit.scoring.score import Scorable, Scoring, score
 from nevkit.scoring.statistics.intervals import clusters_of, rate_interval
@@ -113,6 +114,7 @@ def _acting(values: Mapping[str, Any]) -> str:
     return f"{said}, with {percent(values['error'])} errors ({interval(values['error_ci'])})."
 
 
+@collector_paused()
 def calibrate(
     given: Scorable, scoring: Scoring, fit: Scorable | None, max_error: float, out: Path | None
 ) -> Calibration:
@@ -142,17 +144,18 @@ def calibrate(
     if not observed:
         why = " ".join(entry.warning for entry in fitted.accounted)
         raise BenchError(
-            "No answer of the fit rows has probabilities, so no temperature can be fitted. "
-            + (why or "Give answers with their probabilities, not bare values.")
+            "No answer of the fit rows has probabilities, so no temperature can be fitted. Give "
+            f"answers with their probabilities, not bare values. {why}".rstrip()
         )
-    temperature = scaling.fit_temperature(observed)
+    temperature, n_observed = scaling.fit_temperature(observed), len(observed)
+    del observed
     every = _Rows(result, range(len(result.references))).tempered(temperature)
     after = scored.judged([every[at] for at in scored.positions])
     refitted = [every[at] for at in fitting.positions] if fitted is result else None
     values = {
         "temperature": temperature,
         "fit_split": "+".join(sorted({reference["split"] for reference in fitting.references})),
-        "fit_questions": len(observed),
+        "fit_questions": n_observed,
         **_before_and_after(observations(scored.verdicts), observations(after)),
         **_acting_alone(
             fitting.judged(refitted or fitting.tempered(temperature)), after, max_error

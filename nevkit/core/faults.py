@@ -34,11 +34,6 @@ OTHER_ROWS = Cause(
     "predictions for other rows",
     "{n} predictions are for other rows than these, and are left out: {ids}.",
 )
-REPEATED_ROWS = Cause(
-    "repeated_rows",
-    "rows given twice",
-    "{n} rows are repeats of earlier ones. Each row counts once, with its first prediction.",
-)
 EDITED = Cause(
     "edited_requests",
     "edited requests",

@@ -28,11 +28,19 @@ def dumps(value: object) -> str:
 
 def encoded(value: object) -> bytes:
     """`dumps(value).encode()` for plain JSON values, several times faster."""
+    try:
+        return in_utf8(value)
+    except UnicodeEncodeError:
+        return _ASCII.encode(value).encode()
+
+
+def in_utf8(value: object) -> bytes:
+    """The same, but a lone surrogate raises `UnicodeEncodeError`."""
     # The two libraries differ only in how they spell floats. MessagePack shows if there is any.
     with suppress(TypeError, ValueError, OverflowError):
         if _PACKED_FLOAT not in msgspec.msgpack.encode(value):
             return msgspec.json.encode(value)
-    return dumps(value).encode()
+    return _READABLE.encode(value).encode()
 
 
 def loads(text: str, *, strict: bool = False) -> Any:

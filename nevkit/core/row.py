@@ -71,7 +71,15 @@ class Origin:
     private: bool = False
     """Test content that is never logged or uploaded, and in a report only on request."""
 
-    def row(self, id: str, columns: Mapping[str, Scalar], request: Request, **judged: Any) -> Row:
+    def row(
+        self,
+        id: str,
+        columns: Mapping[str, Scalar],
+        request: Request,
+        digest: str | None = None,
+        /,
+        **judged: Any,
+    ) -> Row:
         """A row whose reference holds `judged`: all that its task needs for a verdict."""
         reference = {
             "format": REFERENCE_FORMAT,
@@ -81,7 +89,7 @@ class Origin:
                 k: jsontext.encodable(v) if type(v) is str else v for k, v in columns.items()
             },
         }
-        return Row(request, dict(**reference, **judged, request=request_digest(request)))
+        return Row(request, dict(**reference, **judged, request=digest or request_digest(request)))
 
 
 def request_digest(request: object) -> str:

@@ -15,6 +15,7 @@ from nevkit.hf.usage import usage_of
 from nevkit.scoring.breakdowns import as_breakdowns, columns_for
 from nevkit.scoring.judging import collector_paused, score_pairs, task_for
 from nevkit.scoring.result import check_shape
+from nevkit.sources.cache import Cache
 from nevkit.systemone.calibration import BINS
 from nevkit.systemone.general import AnyQuestions
 
@@ -30,7 +31,10 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
     def __init__(self, *args: Any, **keywords: Any) -> None:
         # On disk, a second live instance stalls on the first one's lock.
         keywords["keep_in_memory"] = keywords.get("num_process", 1) == 1
-        super().__init__(*args, **keywords)
+        default, given = evaluate.config.HF_METRICS_CACHE, keywords.get("cache_dir")
+        self._cache = Cache.of(default, "HF_METRICS_CACHE", cache_dir=given)
+        with self._cache.explaining():
+            super().__init__(*args, **keywords)
 
     def add(self, *, prediction: Any = None, reference: Any = None, **plural: Any) -> None:
         """Add one row, for a later `compute`."""
@@ -59,6 +63,10 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
             self.selected_feature_format = self.features
             self._init_writer()
         return super().compute(**options)
+
+    def _init_writer(self, *args: Any, **keywords: Any) -> None:
+        with self._cache.explaining():
+            super()._init_writer(*args, **keywords)
 
     @property
     def _benchmark(self) -> Benchmark:

@@ -169,6 +169,10 @@ def _with_column(part: Any, column: Sequence[str | None]) -> Any:
     if not column:
         features = datasets.Features({**part.features, "prediction": datasets.Value("string")})
         return datasets.Dataset.from_dict({its: [] for its in features}, features)
+    # `add_column` would write a selection's rows beside the dataset, which may be read-only.
+    folders = {os.path.dirname(file["filename"]) for file in part.cache_files}
+    if not all(os.access(folder, os.W_OK) for folder in folders):
+        part = part.flatten_indices(keep_in_memory=True)
     return part.add_column("prediction", pa.array(column, pa.string()))
 
 

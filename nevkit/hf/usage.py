@@ -6,6 +6,7 @@ from nevkit.core.benchmark import Benchmark
 from nevkit.core.info import TaskInfo
 from nevkit.hf.cards import filled
 from nevkit.scoring.statistics.resampling import RESAMPLED
+from nevkit.systemone.calibration import BINS
 
 PREDICTIONS = {
     "systemone": 'answers by question name, such as `{"done": {"noul": 0.9}}`, or their JSON text',
@@ -17,6 +18,8 @@ def usage_of(class_name: str, benchmark: Benchmark, info: TaskInfo) -> str:
     options = {option.name: option.explained for option in info.scoring_options}
     if resampled := [info.by_name[name].label for name in RESAMPLED if name in info.by_name]:
         options["resample"] = f"add an interval for {' and '.join(resampled)}"
+    if BINS in info.scoring_options:
+        options["predictions, references"] = "or rows of probabilities, and integer labels"
     return filled(
         "usage.txt",
         prediction=PREDICTIONS[info.request_format],

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -135,16 +136,14 @@ class Selection:
         return [id for split in self._opened() for id in split.ids]
 
     def chosen_ids(self) -> list[str]:
-        return [split.ids[at] for split, positions in self._positions() for at in positions]
+        return [split.ids[at] for split, positions in self._positions for at in positions]
 
     def references(self) -> list[Reference]:
-        return [
-            ref for split, positions in self._positions() for ref in split.references(positions)
-        ]
+        return [ref for split, positions in self._positions for ref in split.references(positions)]
 
     def rows(self) -> Iterator[Row]:
         """With their requests, one at a time."""
-        for split, positions in self._positions():
+        for split, positions in self._positions:
             yield from split.rows(positions)
 
     def references_of(self, config: str, split: str) -> list[Reference]:
@@ -197,14 +196,14 @@ class Selection:
             for name in self.splits
         ]
 
-    def _positions(self) -> Iterator[tuple[Split, list[int]]]:
+    @cached_property
+    def _positions(self) -> list[tuple[Split, list[int]]]:
         """The chosen rows, as runs of positions within one split."""
         splits = self._opened()
         places = [(split, at) for split in splits for at in range(len(split.ids))]
         references = (ref for split in splits for ref in split.references(range(len(split.ids))))
         chosen = (places[at] for at in self.choose(self.all_ids(), references))
-        for split, run in groupby(chosen, itemgetter(0)):
-            yield split, [at for _, at in run]
+        return [(split, [at for _, at in run]) for split, run in groupby(chosen, itemgetter(0))]
 
     def _key(self) -> object:
         config, options = self.chosen, self.data_options

@@ -9,7 +9,7 @@ from nevkit.core.prediction import DETAIL_KEYS
 from nevkit.predictions.arrow import BATCH, rows_of
 from nevkit.predictions.lines import DECIDING_KEYS, PREDICTION_KEYS, STORED_KEYS, Line
 from nevkit.sources.csvfiles import column_name, read_csv
-from nevkit.sources.text import MAX_RATIO, MAX_UNPACKED, read_text, too_large, unreadable
+from nevkit.sources.text import MAX_UNPACKED, is_bomb, read_text, too_large, unreadable
 
 _COLUMNS = (*DECIDING_KEYS, *DETAIL_KEYS, *STORED_KEYS)
 _NUMERIC = ("repeat", "latency_ms", "input_tokens", "output_tokens")
@@ -46,7 +46,7 @@ def parquet_rows(
             columns = pick(file.schema_arrow.names)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             size = sum(group.total_byte_size for group in groups)
-            if size > max(MAX_UNPACKED, MAX_RATIO * path.stat().st_size):
+            if is_bomb(size, path.stat().st_size):
                 raise too_large(f"{path}, unpacked", MAX_UNPACKED)
             for batch in file.iter_batches(BATCH, columns=columns, use_threads=False):
                 yield from rows_of(batch)

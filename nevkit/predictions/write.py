@@ -5,11 +5,11 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from nevkit.core import jsontext
 from nevkit.core.prediction import PREDICTIONS_FORMAT, Prediction
 from nevkit.core.task import Scored
 from nevkit.sources.atomic import check_replaceable
-from nevkit.sources.jsonfiles import read_objects, write_lines
+from nevkit.sources.jsonfiles import read_objects
+from nevkit.sources.jsonlines import write_lines
 
 _CARRIED = ("engine", "model", "changed_settings", "mixed")
 
@@ -37,7 +37,7 @@ def write_derived(
         "ids": [reference["id"] for reference in result.references],
     }
     lines = (line for pair in predictions.items() for line in _lines(*pair))
-    write_lines(path, map(jsontext.dumps, chain([{"meta": meta}], lines)))
+    write_lines(path, chain([{"meta": meta}], lines), ascii_only=False)
 
 
 def _lines(id: str, prediction: Prediction) -> Iterator[dict[str, Any]]:

@@ -4,14 +4,12 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress
-from operator import not_
 from typing import Any
 
 from nevkit import __version__
 from nevkit.core import jsontext, registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, check_keywords, quoted, some
-from nevkit.core.faults import REPEATED_ROWS, Fault
 from nevkit.core.options import Options
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference, Row
@@ -33,7 +31,9 @@ _IN_ORDER = Joined()
 def collector_paused() -> Iterator[None]:
     """Scoring makes millions of objects and no cycles; the collector would double its time."""
     was_on = gc.isenabled()
-    gc.disable()
+    # Otherwise this could follow another thread's `enable`, and leave the collector off for good.
+    if was_on:
+        gc.disable()
     try:
         yield
     finally:
@@ -86,10 +86,13 @@ def score_pairs(
     check_lengths(predictions, references)
     columns = {**_usual_columns(task, references), **(by or {})}
     order = [reference["id"] for reference in references]
-    notes, found = list(joined.warnings), list(joined.faults)
+    notes = list(joined.warnings)
     if len(set(order)) < len(order):
         first = _first_occurrences(references)
-        found += [(id, Fault(REPEATED_ROWS)) for id in compress(order, map(not_, first))]
+        notes.append(
+            f"{first.count(False):,} rows are repeats of earlier ones. Each row counts once, with "
+            "its first prediction."
+        )
         references = list(compress(references, first))
         predictions = list(compress(predictions, first))
         columns = {name: list(compress(column, first)) for name, column in columns.items()}
@@ -97,7 +100,7 @@ def score_pairs(
     with collector_paused():
         verdicts = task.judge(references, predictions, options)
         figures = _figures(task, references, verdicts, options, columns)
-        entries = account(run, predictions, verdicts, figures, found)
+        entries = account(run, predictions, verdicts, figures, joined.faults)
     signature = _signature(task, references, options, run, joined.edited)
     if changed := _changed_settings(run):
         figures["changed_settings"] = changed

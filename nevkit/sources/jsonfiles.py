@@ -1,10 +1,8 @@
 """JSON and JSON Lines files, with errors that name the line."""
 
-import gzip
 import json
 import re
-from collections.abc import Container, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Container, Iterator
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -12,8 +10,7 @@ from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
-from nevkit.sources.atomic import writing
-from nevkit.sources.text import MAX_LINE, MAX_WHOLE, read_lines, read_pieces, read_text, too_large
+from nevkit.sources.text import MAX_WHOLE, read_lines, read_pieces, read_text, too_large
 
 _FILLED = re.compile(r"[^\s\ufeff]")
 _DECODER = json.JSONDecoder()
@@ -52,17 +49,6 @@ def read_objects(
                 "Write one object on each line."
             )
         yield f"{location}, {position}", value
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Whole or not at all, and gzipped if the name says so. No line is too long to read back."""
-    with writing(path) as file:
-        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else None
-        with packed or nullcontext(file) as stream:
-            for number, line in enumerate(lines, 1):
-                if len(line) >= MAX_LINE:
-                    raise too_large(f"{path}, line {number}", MAX_LINE)
-                stream.write(line.encode() + b"\n")
 
 
 def as_json(value: object, location: str) -> Any:

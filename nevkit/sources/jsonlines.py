@@ -9,7 +9,7 @@ from pathlib import Path
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
 from nevkit.sources.atomic import writing
-from nevkit.sources.text import MAX_LINE, MAX_UNPACKED
+from nevkit.sources.text import MAX_LINE, MAX_UNPACKED, is_bomb
 
 
 class LineError(ValueError):
@@ -44,8 +44,9 @@ def write_lines(path: Path, values: Iterable[object], *, ascii_only: bool) -> No
                         f"{path} is not written, because its line {number:,} could not be read "
                         f"back ({error}). Shorten that row, or leave it out."
                     ) from None
-                if packed and packed.tell() > MAX_UNPACKED:
+                if packed and is_bomb(packed.tell(), file.tell()):
                     raise BenchError(
                         f"{path} is not written, because a gzip of more than "
-                        f"{MAX_UNPACKED // 2**20:,} MiB could not be read back. Leave out the .gz."
+                        f"{MAX_UNPACKED // 2**20:,} MiB that packs so tightly could not be read "
+                        "back. Leave out the .gz."
                     )

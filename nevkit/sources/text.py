@@ -15,7 +15,7 @@ from nevkit.core.errors import BenchError
 MAX_LINE = 64 * 2**20
 MAX_UNPACKED = 2 * 2**30
 MAX_RATIO = 100
-"""A gzip that is streamed may pass `MAX_UNPACKED`, if it is packed no tighter than real data."""
+"""A file that is streamed may pass `MAX_UNPACKED`, if it is packed no tighter than real data."""
 MAX_WHOLE = 256 * 2**20
 """For what is held in memory at once: a JSON document, a page, a member of a zip."""
 
@@ -97,7 +97,7 @@ def read_pieces(source: Path | bytes, location: str, limit: int) -> Iterator[tup
                         f"{location}: it is nearly all blank lines, past the limit for those. "
                         "Check that this is the right file."
                     )
-                if packed and size > MAX_UNPACKED and size > MAX_RATIO * packed.tell():
+                if packed and is_bomb(size, packed.tell()):
                     raise too_large(f"{location}, unpacked", MAX_UNPACKED)
                 if not piece.isascii():
                     piece.encode()
@@ -114,6 +114,10 @@ def _filled(source: Path | bytes, location: str) -> Iterator[tuple[int, str]]:
         # Joining files with `cat` leaves their byte-order marks in the middle.
         if line := piece if len(piece) > MAX_LINE else piece.strip().lstrip("\ufeff"):
             yield number, line
+
+
+def is_bomb(unpacked: int, packed: int) -> bool:
+    return unpacked > MAX_UNPACKED and unpacked > MAX_RATIO * packed
 
 
 def too_large(location: str, limit: int) -> BenchError:

@@ -25,13 +25,18 @@ STEP_COLUMNS: Mapping[str, type] = {
 }
 _GROUPS = ("annotation_id", "group", "group_id")
 _SAID = ("step", "condition", "goal")
-_TAKEN = (*STEP_COLUMNS, "request", "reference")
+_ARROWS_OWN = ("__filename", "__fragment_index", "__batch_index", "__last_in_fragment")
+_TAKEN = (*STEP_COLUMNS, "request", "reference", *_ARROWS_OWN)
 
 
 def record_row(
-    record: Labelled, origin: Origin, id: str, columns: Mapping[str, type] = STEP_COLUMNS
+    record: Labelled,
+    origin: Origin,
+    id: str,
+    columns: Mapping[str, type] = STEP_COLUMNS,
+    digest: str | None = None,
 ) -> Row:
-    """`columns` beyond `STEP_COLUMNS` are filled from `_meta`."""
+    """`columns` beyond `STEP_COLUMNS` are filled from `_meta`. `digest` is the request's, if known."""
     values = {column_name(key): value for key, value in record.meta.items() if key != "id"}
     values |= _step(record)
     groups = (holder.get(key) for holder in (record.meta, record.extra) for key in _GROUPS)
@@ -42,6 +47,7 @@ def record_row(
         id,
         {name: _typed(values.get(name), type_) for name, type_ in columns.items()},
         record.request,
+        digest,
         cluster=id if group is None else f"group {group}",
         questions=record.questions,
         meta=record.meta,
@@ -89,7 +95,8 @@ def _step(record: Labelled) -> dict[str, Any]:
 
 @lru_cache(4096)
 def column_name(key: str) -> str:
-    key = jsontext.encodable(key)
+    # Arrow cuts a name at a NUL.
+    key = jsontext.encodable(key).replace("\0", "?")
     # A predicted dataset, once saved, is read as a predictions file.
     taken = key in _TAKEN or key.strip().lower() in DECIDING_KEYS
     return f"meta_{key}" if taken or not key else key

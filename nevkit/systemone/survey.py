@@ -38,7 +38,7 @@ class Survey:
         survey, stems, digests = cls(), Counter[str](), []
         locations: dict[str, str] = {}
         for record in records:
-            request = jsontext.encoded(record.request)
+            request, meaning = _encoded(record)
             stem = jsontext.digest(request)[:16]
             stems[stem] += 1
             survey.hashed_ids.append(f"{stem}-{stems[stem]}")
@@ -48,11 +48,14 @@ class Survey:
                     f"{record.location}: the id {quoted(id)} is already used at {locations[id]}"
                 )
             locations[id] = record.location
-            digests.append(jsontext.digest(_meaning(record, request)))
+            digests.append(jsontext.digest(meaning))
             survey._count(record)
         survey.source = jsontext.digest(*sorted(digests))[:16]
         survey.fingerprint = jsontext.digest("".join(digests))
         return survey
+
+    def request_digest(self, position: int) -> str:
+        return self.hashed_ids[position].partition("-")[0]
 
     def warnings(self, location: str) -> list[str]:
         return [
@@ -84,12 +87,14 @@ def columns_of(*surveys: Survey) -> dict[str, type]:
     return dict(STEP_COLUMNS) | {name: _common(found[name]) for name in scalars[:MAX_META_COLUMNS]}
 
 
-def _meaning(record: Labelled, request: bytes) -> bytes:
-    """The JSON of its four parts, without encoding the largest a second time."""
+def _encoded(record: Labelled) -> tuple[bytes, bytes]:
+    """The JSON of its request, and of all its four parts, without encoding the largest twice."""
     rest = [record.questions, record.meta, record.extra]
-    whole = b"[%b,%b" % (request, jsontext.encoded(rest)[1:])
-    # One lone surrogate changes how the whole text is escaped.
-    return jsontext.encoded([record.request, *rest]) if b"\\ud" in whole else whole
+    try:
+        request = jsontext.in_utf8(record.request)
+        return request, b"[%b,%b" % (request, jsontext.in_utf8(rest)[1:])
+    except UnicodeEncodeError:
+        return jsontext.encoded(record.request), jsontext.encoded([record.request, *rest])
 
 
 def _common(types: set[str]) -> type:

@@ -12,6 +12,8 @@ from nevkit.systemone.grading import accepted_positions
 from nevkit.systemone.protocol import choice_confidence
 
 LOWEST, HIGHEST = 0.05, 20.0
+_BLOCK = 2048
+"""Questions to work on at once, so that no array grows with all of them."""
 
 Observation = tuple[Sequence[float], list[int]]
 """A question's logits, and the positions of its accepted options."""
@@ -32,18 +34,16 @@ def fit_temperature(observed: Sequence[Observation]) -> float:
     """The T with the lowest mean NLL."""
     import numpy as np
 
-    sizes = [len(logits) for logits, _ in observed]
-    starts = np.cumsum([0, *sizes[:-1]])
-    logits = np.concatenate([logits for logits, _ in observed])
-    accepted = np.zeros(len(logits))
-    for start, (_, positions) in zip(starts, observed, strict=True):
-        accepted[start + np.array(positions)] = 1
+    blocks = [_block(observed[at : at + _BLOCK]) for at in range(0, len(observed), _BLOCK)]
+
+    def shares(log_t: float) -> Iterator[Any]:
+        for logits, accepted, starts in blocks:
+            # The floor keeps the smallest weight, at the lowest T, within a double's range.
+            weights = np.exp(logits / math.exp(log_t))
+            yield np.add.reduceat(weights * accepted, starts) / np.add.reduceat(weights, starts)
 
     def loss(log_t: float) -> float:
-        # The floor keeps the smallest weight, at the lowest T, within a double's range.
-        weights = np.exp(logits / math.exp(log_t))
-        shares = np.add.reduceat(weights * accepted, starts) / np.add.reduceat(weights, starts)
-        return float(-np.log(shares).mean())
+        return float(-np.log(np.concatenate(list(shares(log_t)))).mean())
 
     # Merged options can give the loss several dips, so a grid finds the deepest first.
     low, high = math.log(LOWEST), math.log(HIGHEST)
@@ -53,6 +53,18 @@ def fit_temperature(observed: Sequence[Observation]) -> float:
         best = min(range(points), key=lambda n: (loss(grid[n]), abs(grid[n])))
         low, high = grid[max(best - 1, 0)], grid[min(best + 1, points - 1)]
     return math.exp(grid[best])
+
+
+def _block(observed: Sequence[Observation]) -> tuple[Any, Any, Any]:
+    """Their logits in one array, which of those are accepted, and where each question starts."""
+    import numpy as np
+
+    starts = np.cumsum([0, *(len(logits) for logits, _ in observed[:-1])])
+    logits = np.concatenate([logits for logits, _ in observed])
+    accepted = np.zeros(len(logits), bool)
+    for start, (_, positions) in zip(starts, observed, strict=True):
+        accepted[start + np.array(positions)] = True
+    return logits, accepted, starts
 
 
 def tempered(reference: Reference, prediction: Any, rejected: Rejected, temperature: float) -> Any:

@@ -1,11 +1,11 @@
 """`export`: choosing the rows that may be trained on, and writing them as labelled records."""
 
-import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nevkit.core.errors import BenchError
 from nevkit.core.views import Table
@@ -13,7 +13,8 @@ from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.score import Scorable
 from nevkit.sources.atomic import check_replaceable
-from nevkit.sources.jsonfiles import read_objects, write_lines
+from nevkit.sources.jsonfiles import read_objects
+from nevkit.sources.jsonlines import write_lines
 from nevkit.training.records import export_mark, labelled_record
 from nevkit.training.teacher import Lesson, lessons
 
@@ -38,7 +39,8 @@ def export(asked: Selection, path: Path, teacher: Scorable | None, allow_test: b
         raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
     taught, warnings = lessons(teacher, selection, references)
     counts = Counter[str]()
-    write_lines(path, _lines(selection, taught, counts))
+    # ASCII survives any trainer's default encoding, and its `splitlines`.
+    write_lines(path, _records(selection, taught, counts), ascii_only=True)
     if counts["private"]:
         source = selection.benchmark.private_source
         warnings.append(f"{path} holds {source} test text, which must not be published.")
@@ -99,7 +101,9 @@ def _is_export(path: Path) -> bool:
     return all(export_mark(record.get("_meta")) for _, record in read_objects(path, str(path)))
 
 
-def _lines(selection: Selection, taught: Iterable[Lesson], counts: Counter[str]) -> Iterator[str]:
+def _records(
+    selection: Selection, taught: Iterable[Lesson], counts: Counter[str]
+) -> Iterator[Mapping[str, Any]]:
     for row, lesson in zip(selection.rows(), taught, strict=True):
         record = labelled_record(row, lesson, selection.task.info.breakdowns)
         questions = record["questions"].values() if record else ()
@@ -113,7 +117,6 @@ def _lines(selection: Selection, taught: Iterable[Lesson], counts: Counter[str])
             counts["questions_with_teacher"] += "teacher" in question
         if record:
             counts["private"] += bool(record["_meta"]["export"].get("private"))
-            # ASCII survives any trainer's default encoding, and its `splitlines`.
-            yield json.dumps(record, separators=(",", ":"))
+            yield record
     if not counts["records"]:
         raise BenchError("None of these rows has a label. Choose more rows, or pass --teacher.")

@@ -140,8 +140,7 @@ def test_the_signature_changes_with_the_rows_and_not_with_their_order(ds, expect
 def test_a_repeated_row_counts_once(ds, expected):
     references = ds["reference"][:]
     found = compute("nev-bench", PREDICTIONS + PREDICTIONS[:3], references + references[:3])
-    assert "3 rows are repeats" in found["warnings"].pop()
-    assert found["faults"].pop("repeated_rows") == 3
+    assert "3 rows are repeats" in found["warnings"].pop(0)
     assert found == expected
 
 

@@ -63,7 +63,7 @@ def test_other_spacing_is_no_edit_and_other_edits_sign_otherwise(ds):
 
 @pytest.mark.slow
 def test_on_official_data_it_gets_no_rank(reference):
-    ds = wci_bench.load(split="test", data_dir=reference / "wci/scenarios")
+    ds = wci_bench.load(split="test", data_dir=reference / "wci/upstream")
     runs = {"plain": ds, "hinted": ds.map(with_hint)}
     runs = {name: wci_bench.predict(its, "goal-blind") for name, its in runs.items()}
     rows = {row["name"]: row for row in wci_bench.leaderboard(runs, config="wci-grounding")["rows"]}
@@ -71,7 +71,7 @@ def test_on_official_data_it_gets_no_rank(reference):
     assert rows["hinted"]["rank"] is None
     assert [wci_bench.score(run)["data"] for run in runs.values()] == ["official", "edited"]
     with pytest.raises(wci_bench.BenchError, match="edited requests"):
-        wci_bench.compare(runs["hinted"], "published:gpt5")
+        wci_bench.compare(runs["hinted"], "published:gpt-5")
 
 
 def test_a_report_survives_requests_that_lost_their_questions():

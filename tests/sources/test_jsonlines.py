@@ -9,7 +9,7 @@ from nevkit.sources.jsonlines import write_lines
 def _small_limits(monkeypatch):
     for module in ("text", "jsonlines"):
         monkeypatch.setattr(f"nevkit.sources.{module}.MAX_LINE", 100)
-    monkeypatch.setattr("nevkit.sources.jsonlines.MAX_UNPACKED", 1000)
+    monkeypatch.setattr("nevkit.sources.text.MAX_UNPACKED", 1000)
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz"])
@@ -25,5 +25,5 @@ def test_the_writers_limit_is_the_readers(tmp_path, name, ascii_only):
 
 def test_a_gzip_beyond_the_limit_is_not_written(tmp_path):
     with pytest.raises(BenchError, match=r"Leave out the \.gz"):
-        write_lines(tmp_path / "out.jsonl.gz", ["x" * 90] * 20, ascii_only=True)
+        write_lines(tmp_path / "out.jsonl.gz", ["x" * 90] * 2000, ascii_only=True)
     assert not list(tmp_path.iterdir())

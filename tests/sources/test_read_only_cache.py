@@ -87,6 +87,7 @@ def test_every_route_names_the_folder_and_the_setting(outcomes):
         "load(data_dir=DEMO)": DATASETS,
         "datasets.load_dataset('nev-bench', data_dir=DEMO)": DATASETS,
         "load(data_dir=DEMO, cache_dir='home/mine')": message("home/mine", "cache_dir"),
+        "evaluate.load('nev-bench')": message("home/metrics", "HF_HOME (or HF_METRICS_CACHE)"),
         "load()": HUB,
         "build('out')": HUB,
         f"{RUN})": HUB,
@@ -101,8 +102,16 @@ def test_every_route_names_the_folder_and_the_setting(outcomes):
 
 
 def test_a_cache_that_was_filled_earlier(outcomes):
-    expected = {"load(data_dir=DEMO)": DATASETS, f"{RUN})": "works"}
-    assert outcomes(expected, first="load(data_dir=DEMO); load()") == expected
+    first = "ds = load(data_dir=DEMO, sample=2); load(); evaluate.load('nev-bench')"
+    expected = {
+        "load(data_dir=DEMO)": DATASETS,
+        "evaluate.load('nev-bench', num_process=2, experiment_id='a').compute()": message(
+            "home/metrics", "HF_HOME (or HF_METRICS_CACHE)"
+        ),
+        f"{RUN})": "works",
+        "assert nev_bench.score(predict(ds, 'first')['test'])['n_unanswered'] == 0": "works",
+    }
+    assert outcomes(expected, first) == expected
 
 
 @pytest.mark.model

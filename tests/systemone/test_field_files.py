@@ -74,7 +74,7 @@ def test_each_name_of_a_group_makes_clusters(key):
     records = [record(n, None, done=True, **{key: n // 10}) for n in range(40)]
     good, worse = ({n: {"done": n >= wrong} for n in range(40)} for wrong in (0, 20))
     found = nev_bench.compare(good, worse, records=records)
-    assert (found["verdict"], found["p_value"]) == ("not distinguishable", 0.5)
+    assert (found["verdict"], found["p_value"]) == ("not distinguishable", pytest.approx(0.5))
 
 
 def parted(record):

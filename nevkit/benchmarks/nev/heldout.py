@@ -40,9 +40,10 @@ class HeldoutTask(StepTask):
                 raise BenchError(f"The data has no heldout/{split}.jsonl. Download that file too.")
             source, count = surveys[split].source, len(ids[split])
             origin = Origin(self.benchmark, self.config, split, source, data[split], count)
-            its = (id for at, id in enumerate(ids[split]) if wanted is None or at in wanted)
-            for record, id in zip(files[split].read(wanted), its, strict=True):
-                yield record_row(record, origin, id, columns)
+            positions = (at for at in range(count) if wanted is None or at in wanted)
+            for record, at in zip(files[split].read(wanted), positions, strict=True):
+                digest = surveys[split].request_digest(at)
+                yield record_row(record, origin, ids[split][at], columns, digest)
 
         digests = {split: survey.fingerprint for split, survey in surveys.items()}
         absent = tuple(split for split in self.splits(options) if split not in files)

@@ -31,26 +31,31 @@ class Reply(NamedTuple):
 
 
 def read_reply(prediction: Any) -> Reply:
-    reply = _of_text(prediction) if isinstance(prediction, str) else _of_value(prediction)
-    if reply.text is not None and not reply.text.strip():
-        return reply._replace(faults=(*reply.faults, Fault(EMPTY, "has no text at all")))
-    return reply
-
-
-def _of_text(text: str) -> Reply:
     """A whole response means the same as JSON text. All other text is the reply itself."""
-    value = None
-    if text.lstrip().startswith(("{", "[", '"')):
-        with suppress(MalformedError):
-            value = decoded(text)
-    if reply := _in_response(value):
+    if isinstance(prediction, str):
+        reply = _in_response(_json_in(prediction)) or Reply(prediction)
+    else:
+        reply = _of_value(prediction)
+    if reply.text is None or (fault := _fault_of(reply.text)) is None:
         return reply
+    return reply._replace(faults=(*reply.faults, fault))
+
+
+def _json_in(text: str) -> Any:
+    with suppress(MalformedError):
+        if text.lstrip().startswith(("{", "[", '"')):
+            return decoded(text)
+    return None
+
+
+def _fault_of(text: str) -> Fault | None:
+    value = _json_in(text)
     first = value[0] if isinstance(value, list) and value else value
     if isinstance(first, dict) and _RESPONSE & first.keys() and not _PLAN & first.keys():
-        return Reply(text, faults=(Fault(WRAPPED, "a whole response, but no chat completion"),))
+        return Fault(WRAPPED, "a whole response, but no chat completion")
     if isinstance(first, str) and "{" in first:
-        return Reply(text, faults=(Fault(WRAPPED, "text that was written as JSON twice"),))
-    return Reply(text)
+        return Fault(WRAPPED, "text that was written as JSON twice")
+    return None if text.strip() else Fault(EMPTY, "has no text at all")
 
 
 def _of_value(value: Any) -> Reply:

@@ -66,7 +66,8 @@ class ButtonsTask(Task):
             counts = {"accuracy": (answer.correct, 1)}
             if answer.accept == [False]:
                 counts["risk"] = (answer.chosen is True and is_sure, 1)
-            verdicts.append(Verdict(id, id, grades.answered, grades.problem, counts, (answer,)))
+            found = grades.answered, grades.problem, counts, grades.questions
+            verdicts.append(Verdict(id, id, *found, faults=grades.faults))
         return verdicts
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import wci_bench
-from tools.fixtures.made_up_rows import read_lines
+from tools.fixtures.made_up_rows import read_lines, record
 from tools.fixtures.model_server import ModelServer
 
 pytestmark = pytest.mark.slow
@@ -68,3 +68,11 @@ def test_a_meta_line_that_is_too_long_is_not_written(ds, tmp_path):
     with pytest.raises(ValueError, match=r"meta line .* could not be read back"):
         wci_bench.predict(ds, lambda request: "#a", model="é" * 2**23, out=tmp_path / "out.jsonl")
     assert not list(tmp_path.iterdir())
+
+
+def test_export_writes_no_line_that_is_too_long(cli, tmp_path):
+    records, out = tmp_path / "records.jsonl", tmp_path / "out.jsonl"
+    records.write_text(json.dumps(record(1) | {"state": "\x7f" * 11 * 2**20}, ensure_ascii=False))
+    status, _, said = cli("export", "nev", "--records", records, "--split", "test", "--out", out)
+    assert (status, out.exists()) == (2, False)
+    assert "line 1 could not be read back" in said
