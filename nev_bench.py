@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nevkit import __version__
@@ -59,7 +59,7 @@ def load(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -132,7 +132,7 @@ def score(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -190,7 +190,7 @@ def compare(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -243,7 +243,7 @@ def calibrate(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -285,13 +285,13 @@ def calibrate(
 @public
 def audit(
     *,
-    train: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    train: PathLike | Rows | None = None,
     config: str | None = None,
     split: str | Sequence[str] | None = None,
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -300,7 +300,7 @@ def audit(
     """Check the benchmark itself for flaws, computed from its data.
 
     Args:
-        train: Your training records, as a file or a list, to check for overlap with the rows.
+        train: Your training records, as a file, a list or a table, to check for overlap.
         config: The config; by default that of the predictions, else the first.
         split: The split; by default that of the predictions, else the test split.
         sample: Only this many rows, always the same ones.
@@ -334,7 +334,7 @@ def leaderboard(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -385,7 +385,7 @@ def report(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -436,7 +436,7 @@ def export(
     sample: int | None = None,
     ids: PathLike | Iterable[str] | None = None,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
@@ -476,7 +476,7 @@ def build(
     out: PathLike,
     *,
     data_dir: PathLike | None = None,
-    records: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    records: PathLike | Rows | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
 ) -> ShownDict:

@@ -256,7 +256,7 @@ def calibrate(
 @public
 def audit(
     *,
-    train: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    train: PathLike | Rows | None = None,
     config: str | None = None,
     split: str | Sequence[str] | None = None,
     sample: int | None = None,
@@ -268,7 +268,7 @@ def audit(
     """Check the benchmark itself for flaws, computed from its data.
 
     Args:
-        train: Your training records, as a file or a list, to check for overlap with the rows.
+        train: Your training records, as a file, a list or a table, to check for overlap.
         config: The config; by default that of the predictions, else the first.
         split: The split; by default that of the predictions, else the test split.
         sample: Only this many rows, always the same ones.

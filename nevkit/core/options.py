@@ -98,7 +98,7 @@ RECORDS = Option(
     convert=lambda given: (
         os.path.expanduser(given) if isinstance(given, str | os.PathLike) else given
     ),
-    annotation="PathLike | Iterable[Mapping[str, Any] | str]",
+    annotation="PathLike | Rows",
 )
 
 

@@ -5,7 +5,7 @@ function its benchmark's declared options in place of `**keywords`, and fills in
 the docstrings.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -182,13 +182,13 @@ def calibrate(
 def audit(
     benchmark: str,
     *,
-    train: PathLike | Iterable[Mapping[str, Any] | str] | None = None,
+    train: PathLike | Rows | None = None,
     **keywords: object,
 ) -> ShownDict:
     """Check the benchmark itself for flaws, computed from its data.
 
     Args:
-        train: Your training records, as a file or a list, to check for overlap with the rows.
+        train: Your training records, as a file, a list or a table, to check for overlap.
 
     Returns:
         A dict of `findings`. `raised` names the checks that found a fault.

@@ -1,6 +1,7 @@
 """Lists of ids: one on each line, or as pandas and `json.dump` write them."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from nevkit.core.errors import BenchError, quoted
@@ -9,18 +10,23 @@ from nevkit.sources.jsonfiles import read_json
 from nevkit.sources.text import HEAD_LINES, read_lines
 
 # What pandas writes above a column. Its `0` for a nameless one could be an id among numbers.
+MAX_IDS = 2_000_000
 _HEADERS = ("id", "ids", "action_uid")
 _NAMELESS = re.compile(r'("")?[,;\t]"?0"?')
 
 
 def read_ids(source: Path | bytes, location: str) -> list[str]:
     """The ids in order. Blank lines and lines that start with `#` are skipped."""
-    lines = [
+    filled = (
         (f"line {number}", part.strip())
         for number, line in read_lines(source, location)
         for part in line.split("\r")
         if part.strip() and not part.startswith("#")
-    ]
+    )
+    if len(lines := list(islice(filled, MAX_IDS + 1))) > MAX_IDS:
+        raise BenchError(
+            f"{location}: more than the limit of {MAX_IDS:,} lines. Is it a list of ids?"
+        )
     if lines and lines[0][1].startswith("["):
         lines = [(f"item {n}", str(id)) for n, id in enumerate(read_json(source, location), 1)]
     elif lines:

@@ -36,7 +36,7 @@ def record_row(
     columns: Mapping[str, type] = STEP_COLUMNS,
     digest: str | None = None,
 ) -> Row:
-    """`columns` beyond `STEP_COLUMNS` are filled from `_meta`. `digest` is the request's, if known."""
+    """`columns` beyond `STEP_COLUMNS` come from `_meta`. `digest` is the request's, if known."""
     values = {column_name(key): value for key, value in record.meta.items() if key != "id"}
     values |= _step(record)
     groups = (holder.get(key) for holder in (record.meta, record.extra) for key in _GROUPS)

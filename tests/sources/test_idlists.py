@@ -33,3 +33,10 @@ def test_a_list_as_people_save_it(how):
 def test_a_bad_list(data, message):
     with pytest.raises(BenchError, match=message):
         read_ids(data, "ids")
+
+
+def test_a_list_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("nevkit.sources.idlists.MAX_IDS", 2)
+    assert read_ids(b"a\nb\n", "ids") == ["a", "b"]
+    with pytest.raises(BenchError, match="limit of 2 lines"):
+        read_ids(b"a\nb\nc\n", "ids")

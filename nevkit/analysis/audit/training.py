@@ -19,7 +19,8 @@ from nevkit.systemone.layouts import nested
 from nevkit.systemone.protocol import SENT
 from nevkit.systemone.record_sets import record_set
 
-Train = str | os.PathLike[str] | Iterable[Mapping[str, Any] | str]
+Train = Any
+"""A file's path, a table, or an iterable of records."""
 Mark = tuple[str, str]
 """A way of overlapping, and what two records share if they overlap in that way."""
 
