@@ -24,9 +24,7 @@ def read_ids(source: Path | bytes, location: str) -> list[str]:
         if part.strip() and not part.startswith("#")
     )
     if len(lines := list(islice(filled, MAX_IDS + 1))) > MAX_IDS:
-        raise BenchError(
-            f"{location}: more than the limit of {MAX_IDS:,} lines. Is it a list of ids?"
-        )
+        raise BenchError(f"{location}: more than the limit of {MAX_IDS:,} lines. Check the file.")
     if lines and lines[0][1].startswith("["):
         lines = [(f"item {n}", str(id)) for n, id in enumerate(read_json(source, location), 1)]
     elif lines:

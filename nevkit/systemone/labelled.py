@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from nevkit.core.errors import BenchError, quoted
+from nevkit.core.errors import BenchError, quoted, some
 from nevkit.core.prediction import is_absent
 from nevkit.core.row import Request
-from nevkit.systemone.layouts import labels_beside, nested
+from nevkit.systemone.layouts import labels_beside, nested, unreadable_labels
 from nevkit.systemone.protocol import GRADED_TYPES, SENT, options_of
 from nevkit.systemone.targets import target_name
 
@@ -77,8 +77,8 @@ def read_record(record: Mapping[str, Any], location: str, *, unlabelled: bool = 
         if not question.keys() <= _READ:
             unknown[name] = {key: value for key, value in question.items() if key not in _READ}
     doubts = _add_labels(record, questions, location)
-    if not unlabelled:
-        _check_labels(given, questions, location)
+    if not unlabelled and (lack := _lacking_label(given, questions)):
+        raise BenchError(location + lack + _why_unread(record, doubts))
 
     request = {key: value for key, value in record.items() if key in ("state", "questions")}
     extra = {key: value for key, value in record.items() if key not in (*request, "_meta")}
@@ -158,18 +158,24 @@ def _label(judged: Mapping[str, Any], label: object) -> str | int | bool:
     return name if judged["type"] == "choice" else int(name)
 
 
-def _check_labels(given: Mapping[str, Any], questions: Mapping[str, Any], location: str) -> None:
+def _lacking_label(given: Mapping[str, Any], questions: Mapping[str, Any]) -> str | None:
     """A step that lacks a label would drop out of the score."""
     needed = ["operation", *map(target_name, questions.get("operation", {}).get("accept", ()))]
     for name in needed:
         if name in questions and "accept" not in questions[name]:
-            raise BenchError(
-                f"{location}, question {quoted(name)}: no `label`. Add the right answer."
-            )
-    if any("accept" in judged for judged in questions.values()):
-        return
-    if all(q.get("label") is None and not q.get("accept") for q in given.values()):
-        raise BenchError(
-            f"{location}: no question has a `label`. Add the right answers, in the questions or "
-            'beside them, as in "labels": {name: answer}.'
-        )
+            return f", question {quoted(name)}: no `label`. Add the right answer."
+    if any("accept" in judged for judged in questions.values()) or any(
+        question.get("label") is not None or question.get("accept") for question in given.values()
+    ):
+        return None
+    return (
+        ": no question has a `label`. Add the right answers, in the questions or beside them, as "
+        'in "labels": {name: answer}.'
+    )
+
+
+def _why_unread(record: Mapping[str, Any], doubts: Sequence[tuple[str, str]]) -> str:
+    if keys := unreadable_labels(record):
+        return f" Its `{keys[0]}` is not a JSON object of labels by question name."
+    names = [name for doubt, name in doubts if doubt == "unasked"]
+    return f" It has labels for {some(names)}, which it does not ask." if names else ""

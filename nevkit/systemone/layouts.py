@@ -5,7 +5,7 @@ from typing import Any
 
 from nevkit.core import jsontext
 
-_BESIDE = ("labels", "expected", "gold")
+BESIDE = ("labels", "expected", "gold")
 _IN_AN_OBJECT = ("label", "choice", "noul", "score")
 
 
@@ -16,21 +16,21 @@ def nested(record: Mapping[str, Any]) -> Mapping[str, Any]:
         return {key: _object(value) if key in parts else value for key, value in record.items()}
     if "questions" in record or not isinstance(request := _object(record.get("request")), dict):
         return record
-    own = ("request", "_meta", *_BESIDE)
+    own = ("request", "_meta", *BESIDE)
     meta = {key: value for key, value in record.items() if key not in own and value is not None}
     if "bench_subset" in meta:
         meta.setdefault("source", meta["bench_subset"])
     stated = _object(record.get("_meta"))
-    beside = {key: _object(record[key]) for key in _BESIDE if key in record}
+    beside = {key: _object(record[key]) for key in BESIDE if key in record}
     return request | beside | {"_meta": meta | (stated if isinstance(stated, dict) else {})}
 
 
 def labels_beside(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each question's name with a label, or with a list of accepted ones."""
     for holder in (record, record.get("_meta")):
-        if not isinstance(holder, dict) or holder.keys().isdisjoint(_BESIDE):
+        if not isinstance(holder, dict) or holder.keys().isdisjoint(BESIDE):
             continue
-        for key in _BESIDE:
+        for key in BESIDE:
             labels = _object(holder.get(key))
             for name, label in labels.items() if isinstance(labels, dict) else ():
                 if isinstance(label, dict):
@@ -39,6 +39,11 @@ def labels_beside(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
                     )
                 if label is not None:
                     yield name, label
+
+
+def unreadable_labels(record: Mapping[str, Any]) -> list[str]:
+    """The keys that would hold labels, but hold no object."""
+    return [k for k in BESIDE if record.get(k) and not isinstance(_object(record[k]), dict)]
 
 
 def has_labels(record: Mapping[str, Any]) -> bool:

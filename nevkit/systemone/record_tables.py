@@ -8,12 +8,14 @@ from typing import Any
 from nevkit.core.prediction import is_absent
 from nevkit.predictions.arrow import BATCH, rows_of
 from nevkit.predictions.table_files import is_parquet, parquet_rows
-from nevkit.sources.csvfiles import find_delimiter, read_csv
+from nevkit.sources.csvfiles import column_name, find_delimiter, read_csv
 from nevkit.sources.text import read_pieces, read_text
 from nevkit.systemone.answers import unpadded
+from nevkit.systemone.layouts import BESIDE
 
 Cells = dict[str, Any]
 _HEADERS = ("request", "questions")
+_OURS = (*_HEADERS, *BESIDE, "id", "state", "_meta")
 
 
 def table_rows(table: Any) -> Iterator[Cells]:
@@ -51,7 +53,8 @@ def file_rows(path: Path, location: str) -> Iterator[Cells] | None:
 
 
 def filled(cells: Cells) -> Cells:
-    """Without the gaps of a column that only some rows have."""
+    """Without the gaps of a column that only some rows have, and with our columns' usual names."""
+    cells = {column_name(k) if column_name(k) in _OURS else k: v for k, v in cells.items()}
     return {k: v for k, v in cells.items() if not is_absent(v) or (k == "state" and v is None)}
 
 

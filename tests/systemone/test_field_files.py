@@ -129,12 +129,19 @@ def test_labels_that_disagree_or_have_no_question_are_warned_of():
     assert ds[0]["target"] == "option 2"
 
 
+def test_labels_that_cannot_be_read_are_named():
+    row = as_request(RECORDS[0])
+    for labels, words in {"CLICK": "not a JSON object", '{"op": "CLICK"}': "for 'op'"}.items():
+        with pytest.raises(BenchError, match=words):
+            figures(records=[row | {"labels": labels}])
+
+
 def saved(write, name):
     return lambda rows, folder: (write(pd.DataFrame(rows), folder / name), folder / name)[1]
 
 
 TABLES = {
-    "pandas": lambda rows, _: pd.DataFrame(rows),
+    "pandas": lambda rows, _: pd.DataFrame(rows).rename(columns={"request": "Request"}),
     "datasets": lambda rows, _: datasets.Dataset.from_list(rows),
     "polars": lambda rows, _: pl.DataFrame(rows),
     "parquet": saved(pd.DataFrame.to_parquet, "t.parquet"),
