@@ -35,7 +35,7 @@ def cut_page(
     The first of `right` is the target, and stays. The others count where the cut happens to keep
     them, if they take the same operation.
     """
-    controls = list(page.roles)
+    controls = list(page.listed)
     elements = read_elements(page, cut(controls, controls.index(right[0]), seed))
     by_node = {element.node: element for element in elements}
     kept = [by_node[node] for node in dict.fromkeys(right) if node in by_node]

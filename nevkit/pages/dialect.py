@@ -21,6 +21,8 @@ class Dialect(ABC):
     root: Node
     roles: dict[Node, str]
     """The enabled interactive elements, in page order."""
+    listed: dict[Node, str]
+    """Those of them that a model may choose from."""
     labels: Mapping[Node, Sequence[Node]]
     """The `label` elements of each control that has any."""
     hidden: Set[Node]

@@ -7,7 +7,15 @@ from lxml.etree import _Element as Node
 
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.labels import enclosed_field, label_before, tie_by_position
-from nevkit.pages.roles import CLICKABLE, CONTROL_TAGS, LABEL, role_of
+from nevkit.pages.roles import (
+    ARIA_ROLES,
+    CLICKABLE,
+    CONTROL_TAGS,
+    INTERACTIVE,
+    LABEL,
+    first_token,
+    role_of,
+)
 from nevkit.pages.styles import UNRENDERED_TAGS, layout_of
 
 NODE_ID = "backend_node_id"
@@ -26,7 +34,7 @@ class Html(Dialect):
     def __init__(self, root: Node) -> None:
         layout = layout_of(root)
         self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
-        self.roles = {}
+        self.roles = self.listed = {}
         self._by_id: dict[str, Node] = {}
         self.textless = layout.textless
         disabled: set[Node] = set()
@@ -73,7 +81,7 @@ class Html(Dialect):
         return label_before(field, self._free)
 
     def _role(self, node: Node) -> str | None:
-        tag, stated = node.tag, node.get("role")
+        tag, stated = node.tag, first_token(node.get("role"))
         if tag in ("a", "area") and node.get("href") is None:
             tag = "span"
         if role := role_of(node, tag, stated):
@@ -114,20 +122,22 @@ class Mind2Web(Dialect):
     alt_is_text = False
     fallbacks = ("placeholder", "title", "alt", "value", "name")
 
-    def __init__(self, root: Node, marks: Marks) -> None:
+    def __init__(self, root: Node, marks: Marks, *, any_role_token: bool = False) -> None:
+        """With `any_role_token`, an interactive role counts even after another valid one."""
+        known = INTERACTIVE if any_role_token else ARIA_ROLES
         self.root, self.inline = root, frozenset()
         self.hidden = set()
         for node in root.iter(*UNRENDERED_TAGS):
             if node not in self.hidden:
                 self.hidden.update(node.iter())
-        self.roles = roles = {}
+        self.roles = self.listed = roles = {}
         labels = []
         marked, hidden = marks.roles, self.hidden
         for node in root.iter():
             tag = node.tag
             if tag == "text" or node in hidden:
                 continue
-            stated = node.get("role") or node.get("aria_role")
+            stated = first_token(node.get("role") or node.get("aria_role"), known)
             mark = marked.get(node.get(NODE_ID, "")) if marked else None
             if mark == "link":
                 stated = mark
@@ -149,6 +159,19 @@ class Mind2Web(Dialect):
             for label in tied:
                 if roles[label] == LABEL:
                     del roles[label]
+
+    def list_only(self, ids: Set[str]) -> None:
+        """List these nodes, the controls that hold one, and those that a label ties to one."""
+        holding: set[Node] = set()
+        for node in self.root.iter():
+            above = node if node.get(NODE_ID) in ids else None
+            while above is not None and above not in holding:
+                holding.add(above)
+                above = above.getparent()
+        # A styled checkbox is often not rendered itself, and is clicked through its label.
+        pairs = [(control, *labels) for control, labels in self.labels.items()]
+        kept = holding.union(*(pair for pair in pairs if not holding.isdisjoint(pair)))
+        self.listed = {node: role for node, role in self.roles.items() if node in kept}
 
     def typed(self, field: Node) -> str | None:
         # `value` is what the page was served with; the user may have cleared it since.

@@ -18,7 +18,7 @@ def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[El
     """The page's controls, or those of them that a cut kept, numbered from 1."""
     elements = []
     labels: dict[Node, str] = {}
-    for number, node in enumerate(page.roles if nodes is None else nodes, 1):
+    for number, node in enumerate(page.listed if nodes is None else nodes, 1):
         role = page.roles[node]
         element = Element(str(number), role, name_of(node, role, page, labels), node=node)
         if role in CHECKABLE:

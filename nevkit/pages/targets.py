@@ -28,7 +28,7 @@ class _Search:
     """A step may have thousands of nested nodes, so no part of the page is walked twice."""
 
     def __init__(self, page: Dialect, operation: str | None) -> None:
-        self.roles, self.operation = page.roles, operation
+        self.roles, self.operation = page.listed, operation
         self.controls = {label: node for node, tied in page.labels.items() for label in tied}
         self.climbed: set[Node] = set()
         self.unlabelled: set[Node] = set()

@@ -4,8 +4,9 @@ from functools import partial
 
 from nevkit.sources.jsonfiles import data_file
 
-RULE = "rebuilt-1"
-"""Our rule's name. Whatever changes a rebuilt record, in the page reader too, needs a new one."""
+RULE, FIRST_RULE = RULES = ("rebuilt-2", "rebuilt-1")
+"""Our rule's versions, the newest first. Whatever changes a rebuilt record, in the page reader too,
+needs a new one, and the older ones stay for the runs that were made under them."""
 UPSTREAM_BUILT = "upstream-built"
 
 EXPLICIT, GOAL = VARIANTS = ("explicit", "goal")

@@ -8,11 +8,12 @@ from typing import Any
 from nevkit.benchmarks.nev.mind2web.facts import LISTED_SPLITS, RULE, upstream
 from nevkit.benchmarks.nev.mind2web.files import Files, find_files
 from nevkit.benchmarks.nev.mind2web.lists import IdList, find_list, no_list
+from nevkit.benchmarks.nev.mind2web.options import MIND2WEB, MIND2WEB_RULE, rule_in
 from nevkit.benchmarks.nev.mind2web.tally import Tally, account, reasons_of
 from nevkit.benchmarks.nev.source import open_nev
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, say
-from nevkit.core.options import DataOptions, Option
+from nevkit.core.options import DataOptions
 from nevkit.core.row import Origin, Row
 from nevkit.sources.atomic import writing
 from nevkit.sources.cache import code_digest
@@ -21,7 +22,6 @@ from nevkit.sources.rebuilt import Add, Rebuilt, rebuilt
 from nevkit.systemone.labelled import read_record
 from nevkit.systemone.records import STEP_COLUMNS, record_row
 
-MIND2WEB = Option("mind2web", Path, help="a folder of Mind2Web files, in place of the download")
 COLUMNS: Mapping[str, type] = {
     **STEP_COLUMNS,
     "domain": str,
@@ -43,9 +43,13 @@ class Plan:
     _counted: bool = field(default=False, init=False)
     """Whether the user has seen the counts: a run goes through the rows several times."""
 
+    @property
+    def rule(self) -> str:
+        return self.options.values.get(MIND2WEB_RULE.name) or RULE
+
     def key(self) -> str:
         source = self.files.stamps() if self.files else upstream()["revision"]
-        about = [RULE, self.split, self.variant, self.listed and self.listed.ids, source]
+        about = [self.rule, self.split, self.variant, self.listed and self.listed.ids, source]
         return jsontext.digest(jsontext.dumps(about), code_digest())
 
     def rows(self, benchmark: str, config: str) -> Iterator[Row]:
@@ -70,6 +74,7 @@ class Plan:
                 list_place=positions.get(id, position),
                 row_place=position,
             )
+            row.reference[MIND2WEB_RULE.name] = rule_in(summary["data"])
             yield row
 
     def _build(self, add: Add) -> tuple[Sequence[str], Any]:
@@ -80,8 +85,8 @@ class Plan:
             return tally.close(take_records(self.files.paths[0], tally, add))
         from nevkit.benchmarks.nev.mind2web.rebuild import rebuild
 
-        rebuild(self._sources(), self.variant, tally, add)
-        return tally.close(RULE)
+        rebuild(self._sources(), self.variant, self.rule, tally, add)
+        return tally.close(self.rule)
 
     def _sources(self) -> Iterable[tuple[Path, str]]:
         if self.files:

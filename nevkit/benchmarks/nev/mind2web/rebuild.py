@@ -13,7 +13,9 @@ from nevkit.benchmarks.nev.mind2web.tally import Tally
 from nevkit.sources.rebuilt import Add
 
 
-def rebuild(files: Iterable[tuple[Path, str]], variant: str, tally: Tally, add: Add) -> None:
+def rebuild(
+    files: Iterable[tuple[Path, str]], variant: str, rule: str, tally: Tally, add: Add
+) -> None:
     wanted = set(tally.listed.ids) if tally.listed else None
     rows = _rows(files, wanted)
     total = len(wanted) if wanted else None
@@ -23,7 +25,7 @@ def rebuild(files: Iterable[tuple[Path, str]], variant: str, tally: Tally, add: 
             tally.skipped[f"(step {number})"] = "no action_uid"
         elif id not in tally:
             try:
-                tally.digests[id] = add(id, rebuild_step(row, variant))
+                tally.digests[id] = add(id, rebuild_step(row, variant, rule))
             except SkippedError as reason:
                 tally.skipped[id] = str(reason)
         elif wanted is None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from lxml.etree import _Element as Node
 
-from nevkit.benchmarks.nev.mind2web.facts import EXPLICIT, RULE
-from nevkit.benchmarks.nev.mind2web.steps import Step, Stored, read_step
+from nevkit.benchmarks.nev.mind2web.facts import EXPLICIT, FIRST_RULE, RULE
+from nevkit.benchmarks.nev.mind2web.steps import Step, Stored, candidates_of, read_step
 from nevkit.pages import wording
 from nevkit.pages.cut import cut_page
 from nevkit.pages.dialects import NODE_ID, Mind2Web
@@ -27,8 +27,8 @@ class SkippedError(Exception):
     """The message is the reason. It never holds a step's content."""
 
 
-def rebuild_step(row: Stored, variant: str) -> dict[str, Any]:
-    step, page = _read(row)
+def rebuild_step(row: Stored, variant: str, rule: str = RULE) -> dict[str, Any]:
+    step, page = _read(row, rule)
     positives = _nodes(page.root, step.positives)
     target = find_target(page, positives, step.operation)
     if target is None:
@@ -56,20 +56,21 @@ def rebuild_step(row: Stored, variant: str) -> dict[str, Any]:
             "website": step.website,
             "domain": step.domain,
             "annotation_id": step.annotation_id,
-            "rule": RULE,
+            "rule": rule,
             "variant": variant,
             "ambiguous": any(twin not in targets for twin in twins),
-            "n_controls": len(page.roles),
+            "n_controls": len(page.listed),
         },
     }
 
 
-def _read(row: Stored) -> tuple[Step, Mind2Web]:
+def _read(row: Stored, rule: str) -> tuple[Step, Mind2Web]:
     markup = row["cleaned_html"]
     if not isinstance(markup, str) or not markup or markup.isspace():
         raise SkippedError("no page")
     try:
         step = read_step(row)
+        rendered = None if rule == FIRST_RULE else candidates_of(row)
     except ValueError:
         raise SkippedError("malformed labels") from None
     if step.original_operation in ("HOVER", "ENTER"):
@@ -77,9 +78,12 @@ def _read(row: Stored) -> tuple[Step, Mind2Web]:
     if not step.positives:
         raise SkippedError("no positive candidate")
     try:
-        return step, Mind2Web(parse_snapshot(markup), step.marks)
+        page = Mind2Web(parse_snapshot(markup), step.marks, any_role_token=rule == FIRST_RULE)
     except PageError as error:
         raise SkippedError(str(error)) from None
+    if rendered is not None:
+        page.list_only(rendered)
+    return step, page
 
 
 def _nodes(root: Node, ids: Sequence[str]) -> list[Node]:

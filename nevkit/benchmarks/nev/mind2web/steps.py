@@ -1,6 +1,7 @@
 """A Mind2Web step, from a row of either release."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,6 +24,8 @@ REQUIRED = (
 )
 COLUMNS = (*REQUIRED, "domain")
 """`raw_html` is never read: it marks the answer."""
+
+_STATED_ID = re.compile(rf'"{NODE_ID}": ?"(\d+)"')
 
 Stored = Mapping[str, Any]
 """A row with those columns. Nested parts are JSON text in Parquet, and objects in JSON."""
@@ -76,6 +79,24 @@ def read_step(row: Stored) -> Step:
         )
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(type(error).__name__) from None
+
+
+def candidates_of(row: Stored) -> set[str] | None:
+    """The `backend_node_id`s of all candidates. None without negatives, as the positives alone
+    would name the target. Raises `ValueError` as `read_step` does."""
+    if not row["neg_candidates"]:
+        return None
+    try:
+        return set(map(_node_id, (*(row["pos_candidates"] or ()), *row["neg_candidates"])))
+    except (KeyError, TypeError, RecursionError) as error:
+        raise ValueError(type(error).__name__) from None
+
+
+def _node_id(candidate: Any) -> str:
+    # A step has hundreds, and a search is cheaper than decoding each.
+    if isinstance(candidate, str) and (found := _STATED_ID.search(candidate)):
+        return found[1]
+    return str(_object(candidate)[NODE_ID])
 
 
 @lru_cache(maxsize=8)

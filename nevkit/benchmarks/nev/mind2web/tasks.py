@@ -6,14 +6,15 @@ from dataclasses import replace
 from nevkit.benchmarks.nev.mind2web import facts
 from nevkit.benchmarks.nev.mind2web.files import splits_in
 from nevkit.benchmarks.nev.mind2web.lists import find_list, no_list
-from nevkit.benchmarks.nev.mind2web.plan import COLUMNS, MIND2WEB, location_of, plans_of
+from nevkit.benchmarks.nev.mind2web.options import MIND2WEB, MIND2WEB_RULE, MIND2WEB_SPLITS
+from nevkit.benchmarks.nev.mind2web.plan import COLUMNS, location_of, plans_of
 from nevkit.benchmarks.nev.mind2web.scoring import judge_listed, listed_figures, listed_warnings
 from nevkit.benchmarks.nev.source import REVISION, open_nev
 from nevkit.core import jsontext
 from nevkit.core.benchmark import LeaderboardRow
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.info import ConfigInfo, Metric
-from nevkit.core.options import DataOptions, Option, Options, as_names
+from nevkit.core.options import DataOptions, Options
 from nevkit.core.prediction import Prediction
 from nevkit.core.row import Origin, Reference, Row, Scalar
 from nevkit.core.task import Config, Figures, Source
@@ -27,13 +28,6 @@ _OWN_METRICS = (
     Metric("n_listed", "Listed", "Steps on nev-bench's list", kind="number"),
     Metric("n_skipped", "Skipped", "Steps that have no row", False, "number"),
 )
-_SPLITS = Option(
-    "mind2web_splits",
-    object,
-    help="the Mind2Web splits to build",
-    convert=as_names,
-    annotation="str | Sequence[str]",
-)
 
 
 class Mind2WebTask(StepTask):
@@ -41,7 +35,7 @@ class Mind2WebTask(StepTask):
     info = replace(
         STEP_INFO,
         metrics=(*STEP_METRICS, *ACCURACY_METRICS, *_OWN_METRICS, *CALIBRATION_METRICS),
-        data_options=[MIND2WEB, _SPLITS, REVISION],
+        data_options=[MIND2WEB, MIND2WEB_SPLITS, MIND2WEB_RULE, REVISION],
         follows_id_list=True,
         breakdowns=["website"],
     )
@@ -50,7 +44,7 @@ class Mind2WebTask(StepTask):
         self.variant, self.config, self.description = variant, f"mind2web-{variant}", description
 
     def splits(self, options: DataOptions) -> tuple[str, ...]:
-        if wanted := options.splits or options.values.get(_SPLITS.name):
+        if wanted := options.splits or options.values.get(MIND2WEB_SPLITS.name):
             if unknown := [split for split in wanted if split not in facts.SPLITS]:
                 name, offered = quoted(unknown[0]), ", ".join(facts.SPLITS)
                 raise BenchError(f"Mind2Web has no split {name}. Choose from: {offered}.")
