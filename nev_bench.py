@@ -64,6 +64,7 @@ def load(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
     streaming: bool | None = None,
     keep_in_memory: bool | None = None,
     cache_dir: object | None = None,
@@ -91,6 +92,8 @@ def load(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
         streaming: As for `datasets.load_dataset`.
         keep_in_memory: As for `datasets.load_dataset`.
         cache_dir: As for `datasets.load_dataset`.
@@ -137,6 +140,7 @@ def score(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> Result:
     """Score predictions, with a 95% interval for each rate.
 
@@ -160,6 +164,8 @@ def score(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict that prints as a table, and has `to_pandas` and `to_eval_results`. Its main figure is
@@ -195,6 +201,7 @@ def compare(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> ShownDict:
     """Say whether one run is better than another, row by row.
 
@@ -214,6 +221,8 @@ def compare(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
@@ -248,6 +257,7 @@ def calibrate(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> Calibration:
     """Fit a temperature, and find the confidence at which a model may act alone.
 
@@ -267,6 +277,8 @@ def calibrate(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict with the `temperature`, ECE, Brier and NLL `before` and `after`, and the `threshold`
@@ -296,6 +308,7 @@ def audit(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> ShownDict:
     """Check the benchmark itself for flaws, computed from its data.
 
@@ -311,6 +324,8 @@ def audit(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict of `findings`. `raised` names the checks that found a fault.
@@ -339,6 +354,7 @@ def leaderboard(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> Leaderboard:
     """Rank your runs among the published results. With no run, it needs no data.
 
@@ -357,6 +373,8 @@ def leaderboard(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
@@ -390,6 +408,7 @@ def report(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> Report:
     """Make one self-contained HTML page of scores, charts and mistakes.
 
@@ -410,6 +429,8 @@ def report(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         An object with the page as `html`, and its `path`.
@@ -441,6 +462,7 @@ def export(
     token: str | bool | None = None,
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
+    mind2web_rule: str | None = None,
 ) -> ShownDict:
     """Write labelled records for training, as Kev's trainer and `records=` read them.
 
@@ -458,6 +480,8 @@ def export(
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
         mind2web_splits: The Mind2Web splits to build.
+        mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
+            rebuilt-2.
 
     Returns:
         A dict with the `path` and counts of records and questions.

@@ -2,9 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
+from types import MappingProxyType
 from typing import ClassVar
 
 from lxml.etree import _Element as Node
+
+from nevkit.pages.budget import Budget
+from nevkit.pages.selectors import Selectors
 
 
 class Dialect(ABC):
@@ -14,11 +18,10 @@ class Dialect(ABC):
     """How the attribute is spelt."""
     alt_is_text: ClassVar[bool]
     """Whether an image's `alt` is part of the text around it, as a browser has it."""
-    fallbacks: ClassVar[tuple[str, ...]]
-    """What names an element that has no label and no text, in order. `alt` may be a child's, and
-    `value` is a button's."""
 
     root: Node
+    budget: Budget
+    selectors: Selectors
     roles: dict[Node, str]
     """The enabled interactive elements, in page order."""
     listed: dict[Node, str]
@@ -32,6 +35,12 @@ class Dialect(ABC):
     """Elements whose own text does not show, though a child may."""
     inline: Set[Node]
     """Elements whose text joins the text around them without a space."""
+    generated: Mapping[Node, tuple[str, str]] = MappingProxyType({})
+    """The text that CSS puts before and after an element's content."""
+    by_id: Mapping[str, Node] = MappingProxyType({})
+
+    @abstractmethod
+    def name(self, control: Node, role: str) -> str: ...
 
     @abstractmethod
     def typed(self, field: Node) -> str | None:
@@ -44,8 +53,12 @@ class Dialect(ABC):
     @abstractmethod
     def checked(self, control: Node) -> bool | None: ...
 
-    def labelled_by(self, node: Node) -> Sequence[Node]:
-        return ()
+    def referenced(self, node: Node, attribute: str) -> Sequence[Node]:
+        """The elements whose ids an attribute lists."""
+        if not (ids := node.get(attribute)):
+            return ()
+        self.budget.spend(len(ids) // 4, "names")
+        return [self.by_id[id] for id in ids.split() if id in self.by_id]
 
     def nearby_label(self, field: Node) -> Node | None:
         """A label that stands by a field without naming it."""

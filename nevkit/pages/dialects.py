@@ -5,22 +5,32 @@ from dataclasses import dataclass, field
 
 from lxml.etree import _Element as Node
 
+from nevkit.pages.accname import accessible_name
+from nevkit.pages.budget import CHARACTERS, Budget
 from nevkit.pages.dialect import Dialect
-from nevkit.pages.labels import enclosed_field, label_before, tie_by_position
+from nevkit.pages.labels import first_inside, label_before, tie_by_position
+from nevkit.pages.names import cleaned_name
 from nevkit.pages.roles import (
     ARIA_ROLES,
     CLICKABLE,
     CONTROL_TAGS,
+    FIELD_TAGS,
     INTERACTIVE,
     LABEL,
     first_token,
+    input_type,
     role_of,
 )
+from nevkit.pages.selectors import Selectors
 from nevkit.pages.styles import UNRENDERED_TAGS, layout_of
 
 NODE_ID = "backend_node_id"
 _WHOLE_PAGE = ("html", "body")
+_WITHOUT_A_NAME = ARIA_ROLES - {"form", "region"}
 _NATIVELY_DISABLED = ("button", "input", "select", "textarea")
+_LABELABLE = (*_NATIVELY_DISABLED, "meter", "output", "progress")
+# Any other role turns a link or a button into something else. A date picker's days are `gridcell`s.
+_LEAVE_A_CONTROL = (None, "none", "presentation", "gridcell", "listitem")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -29,40 +39,55 @@ class Html(Dialect):
 
     aria_label = "aria-label"
     alt_is_text = True
-    fallbacks = ("alt", "value", "title", "placeholder", "aria-placeholder")
 
-    def __init__(self, root: Node) -> None:
-        layout = layout_of(root)
+    def __init__(
+        self, root: Node, markup: str = "", budget: Budget | None = None, *, css_text: bool = False
+    ) -> None:
+        """`markup` is what `root` was parsed from. With `css_text`, names include `::before` and
+        `::after`; a benchmark's requests must stay as its runs know them, so it is asked for."""
+        self.budget, self.selectors = budget or Budget(), Selectors(markup)
+        layout = layout_of(root, self.budget, css_text)
+        self.generated = layout.generated
         self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
         self.roles = self.listed = {}
-        self._by_id: dict[str, Node] = {}
+        by_id: dict[str, Node] = {}
+        self.by_id = by_id
         self.textless = layout.textless
         disabled: set[Node] = set()
         self.disabled = disabled
+        fences = set(filter(_is_disabled, root.iter("fieldset")))
         fenced: set[Node] = set()
         for node in root.iter():
-            self._by_id.setdefault(node.get("id") or "", node)
+            if id := node.get("id"):
+                by_id.setdefault(id, node)
             if node in self.hidden:
                 continue
             parent = node.getparent()
-            if parent in fenced or (_is_disabled(parent, "fieldset") and node.tag != "legend"):
+            if parent in fenced or (parent in fences and node.tag != "legend"):
                 fenced.add(node)
             off = node.tag in _NATIVELY_DISABLED and (node in fenced or _is_disabled(node))
             if off or parent in disabled or (node.get("aria-disabled") or "").lower() == "true":
                 disabled.add(node)
             elif role := self._role(node):
                 self.roles[node] = role
-        self._by_id.pop("", None)
         self._free: set[Node] = set()
         self.labels = self._tie_labels()
 
+    def name(self, control: Node, role: str) -> str:
+        return accessible_name(control, role, self)
+
     def typed(self, field: Node) -> str | None:
-        if field.tag != "input":
-            return field.get("aria-valuenow") or "".join(map(str, field.itertext()))
-        return field.get("value")
+        if field.tag == "input":
+            return field.get("value")
+        if stated := field.get("aria-valuenow"):
+            return stated
+        text = "".join(map(str, field.itertext()))
+        self.budget.spend(sum(1 for _ in field.iter()) + len(text) // CHARACTERS, "values")
+        return text
 
     def selected(self, select: Node) -> Sequence[Node]:
         options = list(select.iter("option"))
+        self.budget.spend(len(options), "values")
         chosen = [option for option in options if option.get("selected") is not None]
         if select.get("multiple") is not None:
             return chosen
@@ -73,16 +98,13 @@ class Html(Dialect):
             return control.get("checked") is not None
         return _TRUTH.get((control.get("aria-checked") or "false").lower())
 
-    def labelled_by(self, node: Node) -> Sequence[Node]:
-        ids = (node.get("aria-labelledby") or "").split()
-        return [self._by_id[id] for id in ids if id in self._by_id]
-
     def nearby_label(self, field: Node) -> Node | None:
         return label_before(field, self._free)
 
     def _role(self, node: Node) -> str | None:
-        tag, stated = node.tag, first_token(node.get("role"))
-        if tag in ("a", "area") and node.get("href") is None:
+        tag, stated = node.tag, _stated_role(node)
+        is_anchor = tag in ("a", "area") and node.get("href") is None
+        if is_anchor or (stated not in _LEAVE_A_CONTROL and tag not in (*FIELD_TAGS, "option")):
             tag = "span"
         if role := role_of(node, tag, stated):
             return role
@@ -92,10 +114,14 @@ class Html(Dialect):
 
     def _tie_labels(self) -> dict[Node, list[Node]]:
         tied: dict[Node, list[Node]] = {}
-        for label in self.root.iter("label"):
+        labels = list(self.root.iter("label"))
+        enclosed = (
+            first_inside(filter(_is_labelable, self.root.iter(*_LABELABLE))) if labels else {}
+        )
+        for label in labels:
             id = label.get("for")
-            control = enclosed_field(label, self.roles) if id is None else self._by_id.get(id)
-            if control is not None:
+            control = enclosed.get(label) if id is None else self.by_id.get(id)
+            if control is not None and _is_labelable(control):
                 tied.setdefault(control, []).append(label)
             elif label not in self.hidden:
                 self._free.add(label)
@@ -120,12 +146,19 @@ class Mind2Web(Dialect):
 
     aria_label = "aria_label"
     alt_is_text = False
-    fallbacks = ("placeholder", "title", "alt", "value", "name")
 
-    def __init__(self, root: Node, marks: Marks, *, any_role_token: bool = False) -> None:
+    def __init__(
+        self,
+        root: Node,
+        marks: Marks,
+        budget: Budget | None = None,
+        *,
+        any_role_token: bool = False,
+    ) -> None:
         """With `any_role_token`, an interactive role counts even after another valid one."""
         known = INTERACTIVE if any_role_token else ARIA_ROLES
         self.root, self.inline = root, frozenset()
+        self.budget, self.selectors = budget or Budget(), Selectors()
         self.hidden = set()
         for node in root.iter(*UNRENDERED_TAGS):
             if node not in self.hidden:
@@ -173,19 +206,37 @@ class Mind2Web(Dialect):
         kept = holding.union(*(pair for pair in pairs if not holding.isdisjoint(pair)))
         self.listed = {node: role for node, role in self.roles.items() if node in kept}
 
+    def name(self, control: Node, role: str) -> str:
+        return cleaned_name(control, role, self)
+
     def typed(self, field: Node) -> str | None:
         # `value` is what the page was served with; the user may have cleared it since.
         return field.get("input_value") or field.get("text_value")
 
     def selected(self, select: Node) -> Sequence[Node]:
-        return [node for node in select.iter("option") if node.get("option_selected") == "true"]
+        options = list(select.iter("option"))
+        self.budget.spend(len(options), "values")
+        return [node for node in options if node.get("option_selected") == "true"]
 
     def checked(self, control: Node) -> bool | None:
         return control.get("input_checked") == "true" if control.tag == "input" else None
 
 
-def _is_disabled(node: Node | None, tag: str | None = None) -> bool:
-    return node is not None and node.get("disabled") is not None and tag in (None, node.tag)
+def _stated_role(node: Node) -> str | None:
+    if not (stated := node.get("role")):
+        return None
+    # These two are roles only with a name.
+    is_named = any(map(node.get, ("aria-label", "aria-labelledby", "title")))
+    return first_token(stated, ARIA_ROLES if is_named else _WITHOUT_A_NAME)
+
+
+def _is_labelable(node: Node) -> bool:
+    """A custom element may be a form's field."""
+    return (node.tag in _LABELABLE and input_type(node) != "hidden") or "-" in node.tag
+
+
+def _is_disabled(node: Node) -> bool:
+    return node.get("disabled") is not None
 
 
 def _was_hidden_input(node: Node, marks: Marks) -> bool:

@@ -1,5 +1,6 @@
 """A numbered element, and the one operation that its role accepts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,9 @@ class Element:
     checked: bool | None = None
     node: Any = field(default=None, repr=False, compare=False)
     """What it was made from: an lxml element, or an item of the user's own list."""
+    find_selector: Callable[[Any], str | None] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     @property
     def operation(self) -> str:
@@ -28,12 +32,8 @@ class Element:
 
     @property
     def selector(self) -> str | None:
-        """A CSS selector that finds the element, and only it, in the page that was read."""
-        if not hasattr(self.node, "iterancestors"):
-            return None
-        path = (self.node, *self.node.iterancestors())[:-1]
-        steps = [f":nth-child({node.getparent().index(node) + 1})" for node in path]
-        return " > ".join([":root", *reversed(steps)])
+        """A CSS selector that finds the element, and only it, with scripts on and off."""
+        return self.find_selector(self.node) if self.find_selector else None
 
     def stated(self) -> dict[str, Any]:
         """As `state.elements` holds it: what is absent is left out."""

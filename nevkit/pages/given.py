@@ -7,31 +7,36 @@ from typing import Any
 
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.prediction import is_absent
+from nevkit.pages.budget import ATTRIBUTE, ELEMENT, MAX_WORK, Budget
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.dialects import NODE_ID, Html, Marks, Mind2Web
 from nevkit.pages.elements import Element
 from nevkit.pages.html import parse_html
+from nevkit.pages.saved import check_format, read_page
 from nevkit.pages.snapshot import PageError, parse_snapshot
-from nevkit.sources.text import read_text
 
 _FLAGS = ("checked", "disabled")
 
 
 def page_of(html: object) -> Dialect:
     if isinstance(html, os.PathLike):
-        html = read_text(Path(html), os.fspath(html))
+        html = read_page(Path(html), os.fspath(html))
     elif isinstance(html, bytes):
-        html = read_text(html, "html")
+        html = read_page(html, "html")
+    if isinstance(html, str):
+        check_format(html, "html")
     if not isinstance(html, str) or "<" not in html:
         raise BenchError(
             f"html: {quoted(html, 60)} is not HTML. Pass the page's markup, or a pathlib.Path to "
             "it; an address is not fetched."
         )
-    head = html[:1000]
+    head, budget = html[:1000], Budget(MAX_WORK)
     if f' {NODE_ID}="' not in head or "<!doctype" in head.lower():
-        return Html(parse_html(html, "html: the page"))
+        return Html(parse_html(html, "html: the page", budget), html, budget, css_text=True)
+    # XML makes no element that is not written out, and most are written with two tags.
+    budget.spend(ELEMENT * html.count("<") // 2 + ATTRIBUTE * html.count("="), "elements")
     try:
-        return Mind2Web(parse_snapshot(html), Marks())
+        return Mind2Web(parse_snapshot(html), Marks(), budget)
     except PageError as error:
         raise BenchError(f"html: {error} (read as Mind2Web's XML). Pass it unchanged.") from None
 

@@ -1,6 +1,6 @@
 """Tying labels to fields by where they stand, for markup that does not say."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 
 from lxml.etree import _Element as Node
@@ -11,16 +11,24 @@ _WRAPPERS = 3
 _SIBLINGS = 2
 
 
-def enclosed_field(label: Node, controls: Container[Node]) -> Node | None:
-    return next((node for node in label.iter(*FIELD_TAGS) if node in controls), None)
+def first_inside(fields: Iterable[Node]) -> dict[Node, Node]:
+    """For each element that holds any of `fields`, which come in page order, the first."""
+    first: dict[Node, Node] = {}
+    for field in fields:
+        for ancestor in field.iterancestors():
+            if ancestor in first:
+                break
+            first[ancestor] = field
+    return first
 
 
 def tie_by_position(labels: Sequence[Node], roles: Mapping[Node, str]) -> dict[Node, list[Node]]:
     """Each field's label: around it, else just after a checkbox or radio, else just before."""
     tied: dict[Node, list[Node]] = {}
     free = set()
+    enclosed = first_inside(node for node in roles if node.tag in FIELD_TAGS) if labels else {}
     for label in labels:
-        field = enclosed_field(label, roles)
+        field = enclosed.get(label)
         if field is None:
             free.add(label)
         else:

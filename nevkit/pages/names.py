@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from lxml.etree import _Element as Node
 
+from nevkit.pages.budget import CHARACTERS, VISIT
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.elements import operation_of
 from nevkit.pages.roles import BUTTON_TYPES, FIELD_TAGS, input_type
@@ -14,7 +15,6 @@ MAX_NAME = 120
 # Icon fonts draw with the private-use characters. The rest take no space.
 _UNREADABLE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\xad\u200b\u2060\ufeff]")
 _FIELDS = frozenset(FIELD_TAGS)
-_DEFAULT_NAMES = {"submit": "Submit", "image": "Submit", "reset": "Reset", "file": "Choose File"}
 
 
 def tidy(text: str | None, limit: int = MAX_NAME) -> str:
@@ -22,7 +22,7 @@ def tidy(text: str | None, limit: int = MAX_NAME) -> str:
         return ""
     if not text.isascii():
         text = _UNREADABLE.sub("", text)
-    text = " ".join(text.split())
+    text = " ".join(text.split(None, limit)[:limit])
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
@@ -39,7 +39,7 @@ def text_of(
     # A hidden element that names another is read all the same.
     hidden = () if node in page.hidden else page.hidden
     inline, aria_label = page.inline, page.aria_label
-    size = 0
+    size, allowed = 0, budget
     children: Iterator[Node] = iter(node)
     above: list[tuple[Iterator[Node], str]] = []
     while size <= 2 * limit and budget:
@@ -73,36 +73,39 @@ def text_of(
             else:
                 parts.append(gap + text + gap + tail)
         size += len(text.strip())
-    return tidy("".join(parts), limit)
+    whole = "".join(parts)
+    page.budget.spend(VISIT * (allowed - budget) // 2 + len(whole) // CHARACTERS, "names")
+    return tidy(whole, limit)
 
 
-def name_of(node: Node, role: str, page: Dialect, known: dict[Node, str]) -> str:
-    """`known` keeps the labels that have been read, as one may name thousands of elements."""
-    if (sources := page.labelled_by(node)) and (name := _joined(sources, page, known)):
-        return name
+def cleaned_name(node: Node, role: str, page: Dialect) -> str:
+    """The name in Mind2Web's XML, which has lost what the W3C's computation needs."""
     if name := tidy(node.get(page.aria_label)):
         return name
-    if node in page.labels and (name := _joined(page.labels[node], page, known)):
+    if node in page.labels and (name := _joined(page.labels[node], page)):
         return name
     # What a field holds is its value, not its name.
     holds_value = node.tag in _FIELDS or operation_of(role) != "CLICK"
     if not holds_value and (name := text_of(node, page)):
         return name
     type_ = input_type(node) if node.tag == "input" else None
-    for attribute in page.fallbacks:
+    for attribute in ("placeholder", "title", "alt", "value", "name"):
         if attribute == "value" and node.tag != "button" and type_ not in BUTTON_TYPES:
             continue
-        if name := tidy(node.get(attribute) or (_inner_alt(node) if attribute == "alt" else "")):
+        if name := tidy(
+            node.get(attribute) or (_inner_alt(node, page) if attribute == "alt" else "")
+        ):
             return name
-    return _DEFAULT_NAMES.get(type_ or "", "") if page.alt_is_text else ""
+    return ""
 
 
-def _joined(sources: Sequence[Node], page: Dialect, known: dict[Node, str]) -> str:
-    for node in sources:
-        if node not in known:
-            known[node] = tidy(node.get(page.aria_label)) or text_of(node, page)
-    return tidy(" ".join([known[node] for node in sources]))
+def _joined(labels: Sequence[Node], page: Dialect) -> str:
+    return tidy(" ".join([tidy(its.get(page.aria_label)) or text_of(its, page) for its in labels]))
 
 
-def _inner_alt(node: Node) -> str | None:
-    return next(filter(None, (inner.get("alt") for inner in node.iter("img", "input"))), None)
+def _inner_alt(node: Node, page: Dialect) -> str | None:
+    for inner in node.iter("img", "input"):
+        page.budget.spend(VISIT, "names")
+        if alt := inner.get("alt"):
+            return alt
+    return None

@@ -6,21 +6,23 @@ from typing import Any
 from lxml.etree import _Element as Node
 
 from nevkit.pages import wording
+from nevkit.pages.budget import CONTROL, ELEMENT
 from nevkit.pages.content import content_of
 from nevkit.pages.context import add_context
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.elements import Element, operation_of
-from nevkit.pages.names import name_of, text_of, tidy
+from nevkit.pages.names import text_of, tidy
 from nevkit.pages.roles import CHECKABLE, input_type
 
 
 def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[Element]:
     """The page's controls, or those of them that a cut kept, numbered from 1."""
     elements = []
-    labels: dict[Node, str] = {}
+    page.budget.spend(CONTROL * len(page.listed), "controls")
     for number, node in enumerate(page.listed if nodes is None else nodes, 1):
         role = page.roles[node]
-        element = Element(str(number), role, name_of(node, role, page, labels), node=node)
+        element = Element(str(number), role, page.name(node, role), node=node)
+        element.find_selector = page.selectors.of
         if role in CHECKABLE:
             element.checked = page.checked(node)
         elif node.tag == "select":
@@ -38,6 +40,7 @@ def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[El
 def title_of(page: Dialect) -> str:
     """The page's own title: not that of an icon or a frame."""
     for title in page.root.iter("title"):
+        page.budget.spend(ELEMENT, "elements")
         if next(title.iterancestors("svg", "iframe"), None) is None:
             return text_of(title, page)
     return ""

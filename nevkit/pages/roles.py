@@ -8,6 +8,7 @@ LABEL = "label"
 CLICKABLE = "generic"
 """The role of what only a click handler makes interactive."""
 
+_LONGEST = 1000
 FIELD_TAGS = ("input", "select", "textarea")
 CONTROL_TAGS = frozenset({*FIELD_TAGS, "a", "area", "button", "summary"})
 CHECKABLE = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
@@ -53,7 +54,7 @@ def first_token(stated: str | None, known: Container[str] = ARIA_ROLES) -> str |
     """The role that a `role` attribute gives: the later words are fallbacks for unknown ones."""
     if not stated:
         return None
-    return next((word for word in stated.lower().split() if word in known), None)
+    return next((word for word in stated[:_LONGEST].lower().split() if word in known), None)
 
 
 def role_of(node: Node, tag: str, stated: str | None) -> str | None:

@@ -16,6 +16,7 @@ from nevkit.pages.dialect import Dialect
 from nevkit.pages.elements import OPERATIONS, Element
 from nevkit.pages.reader import read_elements, title_of
 from nevkit.pages.targets import find_target
+from nevkit.pages.values import why_refused
 from nevkit.pages.wording import BLOCKED, Question
 
 MAX_OPTIONS = 255
@@ -188,6 +189,11 @@ def _value(
             f"value: {quoted(value)} is neither the name nor the text of an input. "
             "Add it to inputs=, beside the values that would be wrong."
         )
+    for target in targets:
+        if etree.iselement(target.node) and (why := why_refused(target.node, inputs[names[0]])):
+            raise BenchError(
+                f"value: {wording.described(target)} {why}. Change the value or the target."
+            )
     questions = wording.value_question(instruction, targets[0], inputs)
     for question in questions.values():
         question["label"] = names[0]

@@ -30,6 +30,6 @@ def test_made_up_pages(tab):
 
 
 def test_the_judge_sees_a_difference(tab):
-    page = "<style>button::before {content: 'Do '}</style><button>it</button><p onclick=f()>Go"
+    page = "<style>button {text-transform: uppercase}</style><button>it</button><p onclick=f()>Go"
     differences = agreement(tab, [page]).differences
-    assert differences == {"name: other text": 1, "not in Chromium's tree: generic": 1}
+    assert differences == {"name: letter case": 1, "not in Chromium's tree: generic": 1}

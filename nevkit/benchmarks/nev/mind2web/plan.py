@@ -56,7 +56,7 @@ class Plan:
         found = rebuilt(self.key(), self._build)
         summary, n_rows = found.summary, len(found.offsets)
         listed, reasons = summary["listed"], reasons_of(summary["skipped"])
-        data = "demo" if self.options.demo else summary["data"]
+        data = self._data(summary["data"])
         if not self._counted:
             self._counted = True
             which = f" Their IDs are in {_skipped_file(found)}" if reasons else ""
@@ -76,6 +76,14 @@ class Plan:
             )
             row.reference[MIND2WEB_RULE.name] = rule_in(summary["data"])
             yield row
+
+    def _data(self, builder: str) -> str:
+        """The demo's ID lists can be used with real files."""
+        if not self.options.demo:
+            return builder
+        demo = Path(str(self.options.data_dir)).resolve()
+        paths = self.files.paths if self.files else ()
+        return "demo" if all(demo in p.resolve().parents for p in paths) else f"demo+{builder}"
 
     def _build(self, add: Add) -> tuple[Sequence[str], Any]:
         tally = Tally(self.listed, self.location)

@@ -63,7 +63,13 @@ def listed_warnings(references: Sequence[Reference]) -> Iterator[str]:
         if first.get("skipped"):
             whole = account(first["n_rows"], first["ids_listed"], first["skipped"])
             yield f"{len(scored):,} rows of {split} are scored. It has {whole}."
-    for data in sorted({reference["data"] for reference in references} - {UPSTREAM_BUILT, "demo"}):
+    kinds = {reference["data"] for reference in references}
+    if any(kind.startswith("demo+") for kind in kinds):
+        yield (
+            "The steps come from your Mind2Web files, but the ID lists are the demo's. For "
+            "nev-bench's own lists, leave out --demo (data_dir=DEMO)."
+        )
+    for data in sorted({kind.removeprefix("demo+") for kind in kinds} - {UPSTREAM_BUILT, "demo"}):
         yield (
             f"These records are our own rebuild ({data}), not upstream's, so the score is not "
             "comparable with the published ones. For that, pass the output of upstream's "

@@ -44,12 +44,15 @@ def test_the_lists_load_alone():
         assert ids == listed("test_domain", variant)
 
 
-def test_the_rules_output_is_pinned_to_its_name():
+@pytest.mark.parametrize(
+    ("rule", "source"), [("rebuilt-1", "586d8ebec2ac798b"), ("rebuilt-2", "5aeaf16bdffb95cf")]
+)
+def test_the_rules_output_is_pinned_to_its_name(rule, source):
     """If this digest changes, so have users' records: give the rule a new name."""
-    ds = nev_bench.load("mind2web-goal", "test_domain", data_dir=nev_bench.DEMO)
+    ds = nev_bench.load("mind2web-goal", "test_domain", data_dir=nev_bench.DEMO, mind2web_rule=rule)
     assert max(ds["n_options"]) == 120
     reference = json.loads(ds[0]["reference"])
-    assert (reference["meta"]["rule"], reference["source"]) == ("rebuilt-1", "586d8ebec2ac798b")
+    assert (reference["meta"]["rule"], reference["source"]) == (rule, source)
 
 
 @pytest.mark.slow

@@ -41,14 +41,14 @@ def test_a_score_says_what_it_rests_on(ds):
         result = nev_bench.score(clicks(1, 1, 1, 1), ds)
     said = " ".join(str(warning.message) for warning in caught)
     assert "4 rows from 5 listed IDs; 1 missing or skipped (1 not in the source)" in said
-    assert "our own rebuild (rebuilt-1)" in said
+    assert "our own rebuild (rebuilt-2)" in said
     assert "success rate" not in f"{said} {result}".lower()
 
 
 def test_only_upstreams_records_stand_beside_the_published_figures(ds, tmp_path):
     published = BENCHMARK.published(BENCHMARK.task("mind2web-explicit"))[0]
     assert list(mismatches(nev_bench.score(clicks(1, 1, 1, 1), ds), published)) == [
-        "rebuilt-1 data"
+        "rebuilt-2 data"
     ]
     write_built(tmp_path / "theirs", [upstream_record(id, _meta={"id": id}) for id in IDS])
     theirs = load(tmp_path / "theirs", IDS)
