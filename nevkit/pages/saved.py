@@ -55,6 +55,7 @@ def check_format(text: str, location: str) -> None:
 
 
 def _declared(head: str) -> webencodings.Encoding | None:
-    """By the browsers' table of labels, in which `iso-8859-1` is windows-1252."""
+    """By the browsers' table of labels, in which `iso-8859-1` is windows-1252. selectolax's
+    `encoding=True` goes by Python's, and turns such a page's € and quotes into control codes."""
     labels = filter(None, _DECLARATION.findall(head))
     return next(filter(None, map(webencodings.lookup, labels)), None)
