@@ -34,6 +34,12 @@ OTHER_ROWS = Cause(
     "predictions for other rows",
     "{n} predictions are for other rows than these, and are left out: {ids}.",
 )
+MISPLACED = Cause(
+    "misplaced_predictions",
+    "predictions that carry another id",
+    "{n} predictions were paired with their rows by position, but carry other ids: {ids}. The "
+    "first says {first}. To join on id, give each one its row's id, or name a Series' index `id`.",
+)
 EDITED = Cause(
     "edited_requests",
     "edited requests",
@@ -62,6 +68,11 @@ CUT = Cause(
     "replies cut off",
     "{n} replies were cut off by the token limit: {ids}.",
 )
+FILTERED = Cause(
+    "filtered_replies",
+    "replies that a filter stopped",
+    "{n} replies were stopped by the provider's content filter: {ids}.",
+)
 EMPTY = Cause(
     "empty_replies",
     "empty replies",
@@ -89,8 +100,9 @@ UNASKED = Cause(
 UNREAD = Cause(
     "unread_keys",
     "unread keys of answers",
-    "{n} answers have no `probabilities`, but a key that was not read: {details}, in {ids}. They "
-    "are left out of calibration. Rename it, or build the answers with answers().",
+    "{n} answers seem to keep their `probabilities` or their choice under a key that was not read: "
+    "{details}, in {ids}. They are left out of calibration. Rename it, or build the answers with "
+    "answers().",
 )
 NO_DISTRIBUTION = Cause(
     "not_distributions",

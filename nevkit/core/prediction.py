@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from nevkit.core.faults import Fault
+from nevkit.core.faults import CUT, FILTERED, Fault
 from nevkit.core.spool import fetched
 
 PREDICTIONS_FORMAT = 1
 _TOKEN_LIMIT = re.compile("length|limit|max.*token|context", re.IGNORECASE)
+_FILTER = re.compile("filter|safety|refusal|recitation|prohibited", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,10 +28,6 @@ class Details:
     model: str | None = None
     request: str | None = None
     """The digest of the request that was asked."""
-
-    @property
-    def is_cut(self) -> bool:
-        return is_token_limit(self.finish_reason)
 
     def stated(self) -> dict[str, Any]:
         return {key: value for key in DETAIL_KEYS if (value := getattr(self, key)) is not None}
@@ -59,6 +56,14 @@ class Prediction(NamedTuple):
 def is_token_limit(finish_reason: object) -> bool:
     """Providers call it `length`, `max_tokens`, `MAX_TOKENS`, `model_length` and more."""
     return isinstance(finish_reason, str) and bool(_TOKEN_LIMIT.search(finish_reason))
+
+
+def early_ending(finish_reason: object) -> tuple[Fault, ...]:
+    """Why a reply ended before the model had finished, if it did."""
+    if is_token_limit(finish_reason):
+        return (Fault(CUT),)
+    is_filtered = isinstance(finish_reason, str) and _FILTER.search(finish_reason)
+    return (Fault(FILTERED),) if is_filtered else ()
 
 
 def prediction_of(value: object) -> Prediction:

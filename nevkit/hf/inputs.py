@@ -13,7 +13,7 @@ from nevkit.core.faults import NO_LINE, OTHER_ROWS, Fault
 from nevkit.core.options import RECORDS
 from nevkit.core.prediction import Prediction, is_absent
 from nevkit.core.row import Reference, Slimmer, is_reference, read_reference
-from nevkit.predictions.datatable import listed
+from nevkit.predictions.datatable import is_table, listed
 from nevkit.predictions.join import Joined, check_lengths
 from nevkit.predictions.lines import line_id, prediction_in
 from nevkit.predictions.listed import Listed
@@ -30,14 +30,17 @@ def encode(predictions: Any, references: Any, takes_classes: bool) -> tuple[list
             "A metric needs both `predictions` and `references`: one prediction for each row, and "
             "the dataset's `reference` column."
         )
-    predictions, references = listed(predictions, "predictions"), listed(references, "references")
+    references = listed(references, "references")
     is_plain = (
         takes_classes and references and is_class(_parsed(_reference_text(references[0]), ""))
     )
+    if is_plain and is_table(predictions) and hasattr(predictions, "to_numpy"):
+        predictions = predictions.to_numpy()
+    predictions = listed(predictions, "predictions")
     if references and not is_plain and not _is_labelled(references[0]):
         if predictions and _is_labelled(predictions[0]):
             raise BenchError("`predictions` and `references` are swapped. Exchange them.")
-        raise _not_a_reference(references[0], 0)
+        raise _not_a_reference(references[0], 0, takes_classes)
     check_lengths(predictions, references)
     return list(map(_prediction_text, predictions)), list(map(_reference_text, references))
 
@@ -48,12 +51,12 @@ def decode(
     values = [_parsed(text, _UNREADABLE) for text in predictions]
     if takes_classes and is_class(_parsed(references[0], "")):
         task, labels = benchmark_of_records().task(), [_parsed(text, text) for text in references]
-        return *as_questions(values, labels, task.benchmark, task.config), Joined()
+        read, answers, warnings = as_questions(values, labels, task.benchmark, task.config)
+        return read, answers, Joined(warnings)
     read, warnings = _references(references)
     given, ids = Listed.of(values), dict.fromkeys(reference["id"] for reference in read)
-    if not given.names_any(ids):
-        return read, given.in_order, Joined(warnings)
-    lines = {line_id(line): line for line in reversed(given.lines)}
+    if not (lines := {line_id(line): line for line in reversed(given.lines_for(read))}):
+        return read, given.in_order, Joined(warnings, given.misplaced(read))
     faults = [(id, Fault(NO_LINE)) for id in ids if id not in lines]
     faults += [(str(id), Fault(OTHER_ROWS)) for id in lines if id not in ids]
     found = [lines.get(reference["id"], {}) for reference in read]
@@ -96,11 +99,13 @@ def _is_labelled(value: Any) -> bool:
     return is_reference(value) or _is_record(value)
 
 
-def _not_a_reference(value: object, position: int) -> BenchError:
+def _not_a_reference(value: object, position: int, takes_classes: bool = False) -> BenchError:
     what = f"a {type(value).__name__}" if isinstance(value, dict) else quoted(value, 24)
     return BenchError(
         f"references[{position}] is {what}, which is not a reference. Pass the dataset's "
         "`reference` column, or a list of labelled records."
+        + " A class is one integer, not a one-hot row or a list of one."
+        * takes_classes
     )
 
 

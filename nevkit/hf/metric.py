@@ -9,7 +9,7 @@ import evaluate
 from nevkit.core import registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, check_keywords, warn
-from nevkit.core.options import checked
+from nevkit.core.options import Option, checked
 from nevkit.hf import inputs
 from nevkit.hf.usage import usage_of
 from nevkit.scoring.breakdowns import as_breakdowns, columns_for
@@ -31,6 +31,8 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
     def __init__(self, *args: Any, **keywords: Any) -> None:
         # On disk, a second live instance stalls on the first one's lock.
         keywords["keep_in_memory"] = keywords.get("num_process", 1) == 1
+        self._defaults = {name: keywords.pop(name) for name in self._own if name in keywords}
+        checked(self._declared, self._defaults)
         default, given = evaluate.config.HF_METRICS_CACHE, keywords.get("cache_dir")
         self._cache = Cache.of(default, "HF_METRICS_CACHE", cache_dir=given)
         with self._cache.explaining():
@@ -53,6 +55,7 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
         """Score the given rows together with those added so far."""
+        options = self._defaults | options
         self._check(options)
         if predictions is not None or references is not None:
             self.add_batch(predictions=predictions, references=references)
@@ -72,6 +75,14 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
     def _benchmark(self) -> Benchmark:
         name = self.BENCHMARK
         return registry.benchmark(name) if name else inputs.benchmark_of_records()
+
+    @property
+    def _declared(self) -> Sequence[Option]:
+        return self.TASK.info.scoring_options if self.TASK else self._benchmark.scoring_options
+
+    @property
+    def _own(self) -> list[str]:
+        return [*_SHAPING, *(option.name for option in self._declared)]
 
     @property
     def _takes_classes(self) -> bool:
@@ -109,10 +120,8 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
 
     def _check(self, options: Mapping[str, Any]) -> None:
         """Before any row is used up. `evaluate.combine` gives every metric the options of all."""
-        declared = self.TASK.info.scoring_options if self.TASK else self._benchmark.scoring_options
-        own = [*_SHAPING, *(option.name for option in declared)]
         benchmarks = map(registry.benchmark, registry.BENCHMARKS)
         others = {BINS.name, *(o.name for its in benchmarks for o in its.scoring_options)}
-        check_keywords(self.name, [name for name in options if name not in others], own)
+        check_keywords(self.name, [name for name in options if name not in others], self._own)
         check_shape(options.get("flat", False), options.get("per_row", False))
-        checked(declared, options)
+        checked(self._declared, options)

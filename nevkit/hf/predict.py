@@ -127,6 +127,11 @@ def _bare(part: Any) -> Any:
             f"The dataset has no column `{absent[0]}`. Keep `request` and `reference` as loaded, "
             "and choose a config that has them."
         )
+    if part.format["type"] == "custom":
+        warn(
+            "The dataset's transform is not applied: the stored requests are asked. To edit them, "
+            "use ds.map(...)."
+        )
     return part.with_format(None).select_columns(["request", "reference"])
 
 

@@ -21,7 +21,14 @@ from nevkit.predictions.table_files import column_lines
 def is_table(value: object) -> bool:
     if isinstance(value, Mapping):
         return False
-    return hasattr(value, "column_names") or hasattr(value, "columns")
+    return any(hasattr(value, name) for name in ("column_names", "collect_schema", "columns"))
+
+
+def computed(table: Any) -> Any:
+    """The result of a query, which a DuckDB relation and a Polars `LazyFrame` are."""
+    if hasattr(type(table), "fetchall") and hasattr(table, "to_arrow_table"):
+        return table.to_arrow_table()
+    return table.collect() if hasattr(type(table), "sink_parquet") else table
 
 
 def is_splits(value: object) -> bool:
@@ -65,9 +72,8 @@ class DataTable:
             self.splits = {name: DataTable(table) for name, table in given.items()}
         elif hasattr(given, "with_format"):
             given = given.with_format(None)
-        elif hasattr(given, "fetchall") and hasattr(given, "to_arrow_table"):
-            # The columns of a DuckDB relation are relations too.
-            given = given.to_arrow_table()
+        else:
+            given = computed(given)
         if not isinstance(given, Mapping) and not (is_table(given) and hasattr(given, "__len__")):
             given = _by_column(listed(given if not is_table(given) else iter(given), "ds"))
         self._given = given

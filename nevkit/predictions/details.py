@@ -27,23 +27,32 @@ def describe_run(meta: Mapping[str, Any], predictions: Mapping[str, Prediction])
 
 
 def with_details(
-    run: Run, ids: Sequence[str], predictions: Sequence[Prediction], described: Sequence[str]
+    run: Run,
+    ids: Sequence[str],
+    predictions: Sequence[Prediction],
+    described: Sequence[str],
+    columns: Sequence[str],
 ) -> tuple[Run, Sequence[Prediction]]:
     """Each prediction with its details, and the run with its meta if none was changed.
 
-    `described` has a text of `describe_run` for each split that has one.
+    `described` has a text of `describe_run` for each split that has one. `columns` are the table's.
     """
     if not (parts := list(map(jsontext.loads, described))):
         return run, predictions
     lines = {id: its for part in parts for id, its in part["lines"].items()}
     checksums = {id: its for part in parts for id, its in part.get("checksums", {}).items()}
-    restored, metas = [], [part["meta"] for part in parts]
+    restored, metas, n_unchanged = [], [part["meta"] for part in parts], 0
     for id, prediction in zip(ids, predictions, strict=True):
         if id in lines and checksums.get(id) in (None, _checksum(prediction.value)):
             prediction = Prediction(prediction.value, [Details(**its) for its in lines[id]])
+            n_unchanged += 1
+        elif id in lines and "request" not in columns:
+            # Nothing else is left to tell what was asked.
+            asked = [Details(request=its["request"]) for its in lines[id] if "request" in its]
+            prediction = prediction._replace(details=asked or prediction.details)
         restored.append(prediction)
     meta = metas[0]
-    if all(new is not old for new, old in zip(restored, predictions, strict=True)) and all(
+    if n_unchanged == len(restored) and all(
         other[key] == meta[key] for other in metas for key in _WHO
     ):
         lists = (key for key in ("split", "source", "ids") if all(key in its for its in metas))

@@ -30,7 +30,7 @@ def join(
     """The predictions in the order of the rows."""
     run, references, table = loaded.run, resolved.references, loaded.table
     predictions, warnings = loaded.in_order, list(run.warnings)
-    faults: list[tuple[str, Fault]] = []
+    faults = list(loaded.faults)
     if predictions is None:
         ids = [reference["id"] for reference in references]
         predictions = [run.predictions.get(id, Prediction()) for id in ids]

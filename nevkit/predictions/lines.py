@@ -1,7 +1,7 @@
 """Gathering the lines of a predictions file, or a table's rows, into a run."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from nevkit.core.errors import BenchError, quoted
@@ -78,7 +78,6 @@ def gather(lines: Iterable[Line], name: str, location: str, *, spooled: bool = F
         value = held([fetched(its.held) for its in found]) if n_repeats > 1 else found[0].held
         predictions[id] = Prediction(value, [its.details for its in found])
     whole = {key: cells for key, cells in stored.items() if len(cells) == len(kept)}
-    mixed = meta.get("mixed")
     return Run(
         name_in(meta, name),
         location,
@@ -86,8 +85,20 @@ def gather(lines: Iterable[Line], name: str, location: str, *, spooled: bool = F
         meta,
         locations={id: next(iter(repeats.values())).at for id, repeats in kept.items()},
         stored=whole if "reference" in whole else None,
-        warnings=[f"{location} may mix the answers of two models: {mixed}"] if mixed else [],
+        warnings=list(_doubts(meta, kept.values(), location)),
     )
+
+
+def _doubts(
+    meta: Mapping[str, Any], rows: Iterable[Container[int]], location: str
+) -> Iterator[str]:
+    if mixed := meta.get("mixed"):
+        yield f"{location} may mix the answers of two models: {mixed}"
+    if not any(0 in repeats for repeats in rows):
+        yield (
+            f"{location}: no line has `repeat` 0, so the first repeat of every row is unanswered. "
+            "Number repeats 0, 1, 2."
+        )
 
 
 def is_line(value: object) -> bool:

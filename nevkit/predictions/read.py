@@ -8,13 +8,14 @@ from typing import Any
 
 from nevkit.core.benchmark import Benchmark, ReferencesOf
 from nevkit.core.errors import BenchError
+from nevkit.core.faults import Fault
 from nevkit.core.prediction import Prediction, Run, prediction_of
 from nevkit.core.row import Reference
 from nevkit.predictions.datatable import DataTable, is_splits, is_table, listed
 from nevkit.predictions.details import with_details
 from nevkit.predictions.files import read_runs
 from nevkit.predictions.lines import PREDICTION_KEYS, gather
-from nevkit.predictions.listed import Listed
+from nevkit.predictions.listed import Listed, run_of
 from nevkit.predictions.selection import Selection
 
 Predictions = Path | DataTable | Run | Listed
@@ -29,6 +30,8 @@ class Loaded:
     """Where they go by position, and not by id."""
     table: DataTable | None = None
     """The rows that they are to be scored on, if these need not be loaded."""
+    faults: Sequence[tuple[str, Fault]] = ()
+    """What going by position overlooks, each with its row's id."""
 
 
 def as_predictions(given: Any) -> Predictions:
@@ -64,16 +67,16 @@ def read_predictions(given: Predictions, asked: Selection, ds: DataTable | None)
             return asked.references_of(config, split)
         return [reference for reference in ds.references if reference["split"] == split]
 
-    if isinstance(given, Listed) and given.lines:
-        is_by_id = ds is None or given.names_any({reference["id"] for reference in ds.references})
-        given = given.by_id() if is_by_id else given
+    if isinstance(given, Listed):
+        lines = given.lines if ds is None else given.lines_for(ds.references)
+        given = run_of(lines) if lines else given
     if isinstance(given, Listed):
         if ds is None:
             raise BenchError(
                 "A list of predictions goes by position, so it needs its dataset: "
                 "score(predictions, ds)."
             )
-        return [Loaded(Run(), given.in_order, ds)]
+        return [Loaded(Run(), given.in_order, ds, given.misplaced(ds.references))]
     table = given.of_split(asked.split) if isinstance(given, DataTable) else None
     if on_own_rows and table and "reference" in table.names:
         return [_with_own_rows(table.narrowed(asked))]
@@ -90,11 +93,12 @@ def runs_of(
     if isinstance(given, DataTable):
         run = gather(given.lines(), "predictions", "the table")
         ids, found = list(run.predictions), list(run.predictions.values())
-        run, restored = with_details(run, ids, found, given.described)
+        run, restored = with_details(run, ids, found, given.described, given.names)
         return [replace(run, predictions=dict(zip(ids, restored, strict=True)))]
     return read_runs(given, benchmark, rows_of) if isinstance(given, Path) else [given]
 
 
 def _with_own_rows(table: DataTable) -> Loaded:
     ids = [reference["id"] for reference in table.references]
-    return Loaded(*with_details(Run(), ids, table.predictions(), table.described), table)
+    found = with_details(Run(), ids, table.predictions(), table.described, table.names)
+    return Loaded(*found, table)

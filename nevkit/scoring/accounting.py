@@ -11,11 +11,11 @@ from typing import Any
 from nevkit.core import faults
 from nevkit.core.errors import some
 from nevkit.core.faults import Cause, Fault
-from nevkit.core.prediction import Details, Prediction, Run
+from nevkit.core.prediction import Details, Prediction, Run, early_ending
 from nevkit.core.verdict import Verdict
 
 # A row without an answer that has one of these needs no further explanation.
-_EXPLAINING = (faults.FAILED, faults.UNASKED, faults.MALFORMED)
+_EXPLAINING = (faults.FAILED, faults.CUT, faults.FILTERED, faults.UNASKED, faults.MALFORMED)
 
 
 @dataclass
@@ -64,9 +64,10 @@ def account(
 
 
 def _of_row(details: Sequence[Details], verdict: Verdict, run: Run) -> Sequence[Fault]:
-    found = [*verdict.faults]
-    for its in details:
-        found += _of_reply(its, run)
+    found = [fault for its in details for fault in _of_reply(its, run)]
+    # A whole response may say what its line says too.
+    said = [fault.cause for fault in found]
+    found += [fault for fault in verdict.faults if fault.cause not in said]
     if verdict.problem is not None:
         found.append(Fault(faults.MALFORMED, verdict.problem.rstrip(".")))
     if not found and verdict.answered:
@@ -76,9 +77,6 @@ def _of_row(details: Sequence[Details], verdict: Verdict, run: Run) -> Sequence[
         del causes[faults.CUT]
         why = "was cut off by the token limit before it began; raise `max_tokens`"
         return list((causes | {faults.EMPTY: Fault(faults.EMPTY, why)}).values())
-    if faults.CUT in causes and len(details) == 1:
-        # A whole response may say what its line says too.
-        return list(causes.values())
     if not verdict.answered and causes.keys().isdisjoint(_EXPLAINING):
         found.append(Fault(faults.UNANSWERED))
     return found
@@ -89,8 +87,10 @@ def _of_reply(details: Details, run: Run) -> Iterator[Fault]:
         yield Fault(faults.FAILED)
     if details.truncated is True:
         yield Fault(faults.TRUNCATED)
-    if details.is_cut or _used_all_tokens(details.output_tokens, run.meta.get("settings")):
+    if _used_all_tokens(details.output_tokens, run.meta.get("settings")):
         yield Fault(faults.CUT)
+    else:
+        yield from early_ending(details.finish_reason)
 
 
 def _used_all_tokens(used: object, settings: object) -> bool:

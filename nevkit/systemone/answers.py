@@ -93,13 +93,14 @@ def read_answer(question: Mapping[str, Any], given: Any, half_is_true: bool) -> 
     value = given.get(type_)
     if type_ == "noul" and value is not None:
         p = _probability(value)
-        return _unless_scaled(
-            Answer(p > 0.5 or (half_is_true and p == 0.5), [1 - p, p], 1 - p + p), given
-        )
+        answer = Answer(p > 0.5 or (half_is_true and p == 0.5), [1 - p, p], 1 - p + p)
+        # Beside a probability, a `noul` of 0 or 1 is only the decision.
+        keys = [key for key, its in given.items() if _is_doubt(key, its)] if p in (0, 1) else []
+        return _with_fault(answer, given, keys)
     if given.get("probabilities") is not None:
-        return _unless_scaled(
-            _weighted(question, value, given["probabilities"], half_is_true), given
-        )
+        answer = _weighted(question, value, given["probabilities"], half_is_true)
+        keys = [] if value is not None else _other_choices(question, given, answer.position)
+        return _with_fault(answer, given, keys)
     unread = [key for key, item in given.items() if item is not None and key not in _FIELDS]
     if value is not None:
         fault = Fault(UNREAD, str(unread[0])) if unread else None
@@ -109,7 +110,22 @@ def read_answer(question: Mapping[str, Any], given: Any, half_is_true: bool) -> 
     raise MalformedError(f"it has no `{type_}`" + (f", but {some(unread)}" if unread else ""))
 
 
-def _unless_scaled(answer: Answer, given: Mapping[str, Any]) -> Answer:
+def _is_doubt(key: object, value: Any) -> bool:
+    numbers = value.values() if isinstance(value, Mapping) else [value]
+    is_named = key == "p" or str(key).lower().startswith(("prob", "conf", "p_"))
+    return is_named and any(isinstance(p, float) and 0.01 < p < 0.99 for p in numbers)
+
+
+def _other_choices(question: Mapping[str, Any], given: Mapping[str, Any], at: int) -> list[str]:
+    """The unknown keys that name an option other than the most probable one."""
+    options = question.get("options", ())
+    unknown = [key for key in given if key not in _FIELDS and isinstance(given[key], str)]
+    return [key for key in unknown if given[key] in options and given[key] != options[at]]
+
+
+def _with_fault(answer: Answer, given: Mapping[str, Any], unread: list[str]) -> Answer:
+    if unread:
+        return answer._replace(fault=Fault(UNREAD, str(unread[0])))
     if SCALED_FROM not in given or is_absent(given[SCALED_FROM]):
         return answer
     return answer._replace(fault=off_sum(_number(given[SCALED_FROM]), 0, 0))

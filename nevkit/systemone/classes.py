@@ -11,6 +11,10 @@ from nevkit.core.prediction import Prediction, is_absent
 from nevkit.core.row import Origin, Reference
 
 _NAME = "class"
+_HARD = (
+    "The predictions are integers, so they are taken for classes, whose calibration cannot be "
+    "measured. Pass each row's probabilities."
+)
 
 
 def is_class(label: object) -> bool:
@@ -19,11 +23,15 @@ def is_class(label: object) -> bool:
 
 def as_questions(
     rows: Sequence[Any], labels: Sequence[Any], benchmark: str, config: str
-) -> tuple[list[Reference], list[Prediction]]:
+) -> tuple[list[Reference], list[Prediction], list[str]]:
     """A row has a number for each class. A single number is the probability of class 1."""
     source = jsontext.digest(jsontext.dumps([int(label) for label in labels if is_class(label)]))
     origin = Origin(benchmark, config, "test", source[:16], "custom", len(labels))
+    given = [row for row in rows if not is_absent(row)]
+    is_hard = bool(given) and all(isinstance(row, int) for row in given)
     sizes = [len(row) if isinstance(row, list) and len(row) > 1 else 2 for row in rows]
+    if is_hard:
+        sizes = [max(2, 1 + int(max(filter(is_class, labels))))] * len(rows)
     # A broken row is a bad answer, and says nothing of the number of classes.
     usual = mode([n for n, row in zip(sizes, rows, strict=True) if not is_absent(row)] or [0])
     options: defaultdict[int, list[str]] = defaultdict(list)
@@ -39,8 +47,9 @@ def as_questions(
         question = {"type": "choice", "kind": _NAME, "options": options[size]}
         asked = {_NAME: question | {"accept": [str(int(label))]}}
         references.append(origin.row(str(at), {}, {}, questions=asked).reference)
-        predictions.append(Prediction(None if is_absent(row) else {_NAME: _answer(row)}))
-    return references, predictions
+        answer = {_NAME: int(row) if is_hard and not is_absent(row) else _answer(row)}
+        predictions.append(Prediction(None if is_absent(row) else answer))
+    return references, predictions, [_HARD] if is_hard else []
 
 
 def _answer(row: Any) -> Any:

@@ -7,7 +7,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from nevkit.core.errors import quoted
-from nevkit.core.faults import BARE, MISSING, SURPLUS, UNASKED, Fault
+from nevkit.core.faults import BARE, FAILED, MISSING, SURPLUS, TRUNCATED, UNASKED, Fault
 from nevkit.core.prediction import is_absent
 from nevkit.core.row import Reference
 from nevkit.core.verdict import Graded
@@ -56,7 +56,11 @@ def grade(reference: Reference, prediction: Any) -> Grades:
         graded.append(found := _graded(name, question, answer))
         if found.confidence is None and found.n_options > len(found.accept):
             faults.append(answer.fault or _bare(name))
-    faults += [*(missing if answered else ()), *unasked(answers, asked)]
+    faults += [
+        *(missing if answered else ()),
+        *unasked(answers, asked),
+        *truncated(prediction, asked),
+    ]
     return Grades(answered, problem, tuple(graded), tuple(faults))
 
 
@@ -64,8 +68,16 @@ def unasked(answers: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Fault]
     """Answers to questions that the row does not ask. A null is padding, and no answer."""
     if answers.keys() <= asked.keys():
         return []
-    names = (name for name, given in answers.items() if name not in asked and not is_absent(given))
-    return [Fault(UNASKED, str(name)) for name in names]
+    names = [name for name, given in answers.items() if not is_absent(given)]
+    if "error" in names and asked.keys().isdisjoint(names):
+        return [Fault(FAILED)]
+    return [Fault(UNASKED, str(name)) for name in names if name not in asked]
+
+
+def truncated(response: Any, asked: Mapping[str, Any]) -> list[Fault]:
+    """Where a whole response says that the server cut its request."""
+    is_cut = isinstance(response, dict) and response.get("truncated") is True
+    return [Fault(TRUNCATED)] if is_cut and "truncated" not in asked else []
 
 
 @lru_cache(1024)

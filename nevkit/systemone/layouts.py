@@ -33,12 +33,14 @@ def labels_beside(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         for key in BESIDE:
             labels = _object(holder.get(key))
             for name, label in labels.items() if isinstance(labels, dict) else ():
-                if isinstance(label, dict):
-                    label = next(
-                        (label[k] for k in _IN_AN_OBJECT if label.get(k) is not None), None
-                    )
-                if label is not None:
-                    yield name, label
+                if (found := _out_of(label) if isinstance(label, dict) else label) is not None:
+                    yield name, found
+
+
+def _out_of(label: Mapping[str, Any]) -> list[Any] | None:
+    first = next((label[key] for key in _IN_AN_OBJECT if label.get(key) is not None), None)
+    listed = [its if isinstance(its, list) else [its] for its in (first, label.get("accept"))]
+    return [its for part in listed for its in part if its is not None] or None
 
 
 def unreadable_labels(record: Mapping[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from nevkit.core.prediction import is_absent
 from nevkit.predictions.arrow import BATCH, rows_of
+from nevkit.predictions.datatable import computed
 from nevkit.predictions.table_files import is_parquet, parquet_rows
 from nevkit.sources.csvfiles import column_name, find_delimiter, read_csv
 from nevkit.sources.text import read_pieces, read_text
@@ -29,7 +30,7 @@ def table_rows(table: Any) -> Iterator[Cells]:
     else:
         import pyarrow as pa
 
-        for batch in pa.table(table).to_batches(BATCH):
+        for batch in pa.table(computed(table)).to_batches(BATCH):
             yield from rows_of(batch)
 
 

@@ -39,7 +39,8 @@ def record_row(
     """`columns` beyond `STEP_COLUMNS` come from `_meta`. `digest` is the request's, if known."""
     values = {column_name(key): value for key, value in record.meta.items() if key != "id"}
     values |= _step(record)
-    groups = (holder.get(key) for holder in (record.meta, record.extra) for key in _GROUPS)
+    holders = (record.meta, record.extra, record.extra.get("meta"), record.extra.get("metadata"))
+    groups = (its.get(key) for its in holders if isinstance(its, dict) for key in _GROUPS)
     group = next((found for found in groups if not is_absent(found)), None)
     if part_of(record.meta, "export", "private") is True:
         origin = replace(origin, private=True)

@@ -62,7 +62,7 @@ def judge_step(reference: Reference, prediction: Prediction) -> StepVerdict:
 
     step_right, has_target = None, False
     if operation is not None:
-        step_right, has_target, found = _step(reference["questions"], operation, others)
+        step_right, has_target, found = _step(reference["questions"], operation, questions, others)
         faults += found
     else:
         faults += tuple(Fault(OUTSIDE_STEP, question.name) for question in others)
@@ -80,14 +80,17 @@ def judge_step(reference: Reference, prediction: Prediction) -> StepVerdict:
 
 
 def _step(
-    asked: Mapping[str, Any], operation: Graded, others: Sequence[Graded]
+    asked: Mapping[str, Any],
+    operation: Graded,
+    questions: Sequence[Graded],
+    others: Sequence[Graded],
 ) -> tuple[bool | None, bool, tuple[Fault, ...]]:
     """Whether it is fully right, whether it has a target, and what of it is not counted."""
     # The target that counts is that of the labelled operation, not of the chosen one.
     names, guessed = targets_of(
         asked, operation.chosen if operation.correct else operation.accept[0]
     )
-    targets = [question for question in others if question.name in names]
+    targets = [question for question in questions if question.name in names]
     faults = [Fault(GUESSED_TARGET, name) for name in names] if guessed else []
     if len(targets) < len(others):
         counted = {*names, *map(target_name, operation.accept)}

@@ -28,13 +28,16 @@ def targets_of(questions: Mapping[str, Any], operation: object) -> Targets:
     if (usual := target_name(operation)) in questions:
         return Targets([usual])
     of_others = set(map(target_name, questions["operation"].get("options", ())))
+    labelled = [name for name, q in questions.items() if q["type"] == "choice" and "accept" in q]
     choices = [
         name
-        for name, question in questions.items()
-        if question["type"] == "choice" and "accept" in question
-        if name not in of_others and not stands_apart(name, question["kind"])
+        for name in labelled
+        if name not in of_others and not stands_apart(name, questions[name]["kind"])
     ]
     named = list(filter(_LIKE_A_TARGET.search, choices))
     if named or _WITHOUT_TARGET.fullmatch(str(operation)):
         return Targets(named)
+    if not choices and "next_operation" not in questions:
+        # No following step is asked about, so `next_element` is the one to act on now.
+        choices = [n for n in labelled if n.startswith("next_") and _LIKE_A_TARGET.search(n)]
     return Targets(choices, guessed=True)

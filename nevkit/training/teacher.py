@@ -11,7 +11,7 @@ from nevkit.core.row import Reference
 from nevkit.core.spool import Spool, fetched
 from nevkit.predictions.datatable import DataTable
 from nevkit.predictions.join import answers_other_data, rows_name
-from nevkit.predictions.listed import Listed
+from nevkit.predictions.listed import Listed, run_of
 from nevkit.predictions.read import runs_of
 from nevkit.predictions.resolve import locate
 from nevkit.predictions.selection import Selection
@@ -103,7 +103,7 @@ def _run(teacher: Scorable, selection: Selection) -> Run:
         return replace(paired, warnings=teacher.run.warnings)
     if isinstance(teacher, Listed):
         if teacher.lines:
-            return teacher.by_id()
+            return run_of(teacher.lines)
         raise BenchError(
             "The teacher's answers need ids. Pass a predictions file, what `predict` returned, "
             "or an {id: prediction} mapping."

@@ -186,3 +186,41 @@ def test_a_comparison_says_when_the_rules_did_the_work():
     assert web4_bench.score(guessed)["rules_share"] > 0.5
     found = web4_bench.compare(guessed, [None] * len(ds), ds)
     assert (found["verdict"], found["decided_by_rules"]) == ("better", ["A"])
+
+
+@pytest.mark.parametrize(
+    ("prediction", "faults"),
+    [
+        ({"answers": {"open": True, "door": "a"}, "truncated": True}, {"truncated_requests": 1}),
+        ({"error": {"message": "Slow down"}}, {"failed_requests": 1}),
+        ({"open": {"noul": 1, "probability": 0.6}, "door": "a"}, {"unread_keys": 1}),
+        ({"open": True, "door": {"answer": "b", "probabilities": [0.6, 0.4]}}, {"unread_keys": 1}),
+        (
+            {
+                "open": {"noul": 1.0, "confidence": 1.0},
+                "door": {"answer": "a", "probabilities": [0.6, 0.4]},
+            },
+            {},
+        ),
+    ],
+)
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_what_a_response_says_beside_its_answers(prediction, faults, form):
+    questions = {"open": {"type": "noul", "label": True}, "door": choice("ab", "a")}
+    records = [{"id": "a", "questions": questions}]
+    assert scored(nev_bench, {"a": form(prediction)}, records=records)["faults"] == faults
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ('data: {"choices": [{"delta": {"content": "#go"}}]}\n\ndata: [DONE]', "wrapped_replies"),
+        (
+            {"choices": [{"message": {"content": '{"act'}, "finish_reason": "content_filter"}]},
+            "filtered_replies",
+        ),
+    ],
+)
+def test_a_streamed_or_filtered_reply_is_counted(reply, fault):
+    ds = wci_bench.load(split="test", data_dir=wci_bench.DEMO)
+    assert scored(wci_bench, [reply] * len(ds), ds)["faults"] == {fault: len(ds)}

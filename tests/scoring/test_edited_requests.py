@@ -83,3 +83,14 @@ def test_a_report_survives_requests_that_lost_their_questions():
         return {"request": json.dumps(request)}
 
     assert "edited" in web4_bench.report(web4_bench.predict(ds.map(shortened), "first")).html
+
+
+def test_tidying_the_replies_does_not_hide_the_edit(ds):
+    run = wci_bench.predict(ds.map(with_hint), "goal-blind")
+    tidied = run.map(lambda row: {"prediction": row["prediction"] + "\n"}, remove_columns="request")
+    assert wci_bench.score(tidied)["faults"] == {"edited_requests": len(ds)}
+
+
+def test_predict_says_that_it_applies_no_transform(ds):
+    with pytest.warns(wci_bench.BenchWarning, match="transform is not applied"):
+        wci_bench.predict(ds.with_transform(dict), "goal-blind")

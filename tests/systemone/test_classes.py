@@ -2,6 +2,7 @@
 
 import evaluate
 import numpy as np
+import pandas as pd
 import pytest
 
 from nev_bench import BenchError
@@ -51,3 +52,26 @@ def test_other_metrics_pass_over_n_bins_when_combined():
     both = evaluate.combine(["calibration_error", "kind_accuracy"])
     found = both.compute([{"done": {"noul": 0.6}}, {"done": {"noul": 0.9}}], records, n_bins=1)
     assert found["ece"] == pytest.approx(0.25)
+
+
+def test_an_option_of_load_holds_until_compute_names_it():
+    metric = evaluate.load("calibration_error", n_bins=15)
+    for n_bins, options in ((15, {}), (4, {"n_bins": 4})):
+        found = metric.compute(predictions=ROWS, references=LABELS, **options)
+        assert found["ece"] == pytest.approx(ece(ROWS, LABELS, n_bins))
+
+
+def test_a_table_of_probabilities_is_its_rows():
+    assert compute(pd.DataFrame(ROWS), LABELS) == compute(ROWS, LABELS)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_predicted_classes_are_no_probabilities(n_classes):
+    found = compute(ROWS.argmax(1) % n_classes, LABELS % n_classes)
+    assert found["ece"] is None
+    assert "taken for classes" in found["warnings"][0]
+
+
+def test_one_hot_labels_are_named():
+    with pytest.raises(BenchError, match="not a one-hot row"):
+        compute(ROWS, np.eye(4)[LABELS])

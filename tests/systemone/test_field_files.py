@@ -229,3 +229,31 @@ def test_two_runs_on_one_file_of_records_share_no_row():
     assert not nev_bench.calibrate(scored, fit=fit, records=RECORDS)["warnings"]
     overlapping = nev_bench.calibrate(BY_ID, fit=fit, records=RECORDS)
     assert overlapping["warnings"][0].startswith("6 of the scored rows")
+
+
+@pytest.mark.parametrize(("following", "right"), [({}, 0), ({"next_operation": "a"}, 1)])
+def test_next_element_is_the_target_unless_a_following_step_is_asked(following, right):
+    records = [step(0, "CLICK", next_element="a", **following)]
+    given = {0: {"operation": "CLICK", "next_element": "b", **following}}
+    result = nev_bench.score(given, records=records)
+    assert result["steps_fully_right"] == right
+    assert result["faults"] == ({} if following else {"guessed_targets": 1})
+
+
+def test_a_label_beside_the_questions_keeps_its_other_right_answers():
+    gold = {"door": {"label": "b", "accept": ["a"]}}
+    records = [
+        {"id": n, "questions": {"door": choice("abc", None)}, "gold": gold} for n in range(3)
+    ]
+    given = {n: {"door": door} for n, door in enumerate("abc")}
+    assert nev_bench.score(given, records=records)["accuracy"] == 2 / 3
+
+
+@pytest.mark.parametrize("holder", ["meta", "metadata"])
+def test_a_group_counts_in_other_names_for_meta(holder):
+    def interval(key):
+        records = [{"id": n, **step(n, "CLICK"), key: {"group_id": n // 5}} for n in range(20)]
+        given = {n: {"operation": "CLICK" if n < 10 else "DONE"} for n in range(20)}
+        return nev_bench.score(given, records=records)["steps_fully_right_ci"]
+
+    assert interval(holder) == interval("_meta") != interval("notes")

@@ -1,5 +1,6 @@
 """The text of a reply, out of whatever a user has kept of the response."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
@@ -7,8 +8,8 @@ from typing import Any, NamedTuple
 
 from nevkit.benchmarks.javascript import to_text
 from nevkit.core import jsontext
-from nevkit.core.faults import CUT, EMPTY, Cause, Fault
-from nevkit.core.prediction import is_absent, is_token_limit
+from nevkit.core.faults import EMPTY, Cause, Fault
+from nevkit.core.prediction import early_ending, is_absent
 from nevkit.systemone.answers import MalformedError, decoded
 
 WRAPPED = Cause(
@@ -17,6 +18,7 @@ WRAPPED = Cause(
     "{n} replies look like {first}, and were judged as they stand: {ids}. Pass the reply's "
     "own text.",
 )
+_STREAM = re.compile(r"\s*(?:event:[^\n]*\n)?data: ?\{")
 _PLAN = frozenset({"actions", "final_action"})
 _RESPONSE = frozenset(
     {"choices", "usage", "message", "content", "candidates", "generated_text", "output", "error"}
@@ -55,6 +57,8 @@ def _fault_of(text: str) -> Fault | None:
         return Fault(WRAPPED, "a whole response, but no chat completion")
     if isinstance(first, str) and "{" in first:
         return Fault(WRAPPED, "text that was written as JSON twice")
+    if _STREAM.match(text):
+        return Fault(WRAPPED, "the events of a streamed response")
     return None if text.strip() else Fault(EMPTY, "has no text at all")
 
 
@@ -90,4 +94,4 @@ def _in_response(value: Any) -> Reply | None:
         content = "".join(str(part.get("text")) for part in content if part.get("type") == "text")
     if not isinstance(content, str | None):
         return None
-    return Reply(content or "", faults=(Fault(CUT),) if is_token_limit(finish) else ())
+    return Reply(content or "", faults=early_ending(finish))
