@@ -40,11 +40,18 @@ def lines_of(path):
 
 
 def rows_of(module, config, **data):
-    splits = module.load(config, **data).items()
-    return {
-        name: [len(ds), hashlib.sha256(json.dumps(ds.to_dict()).encode()).hexdigest()]
-        for name, ds in splits
-    }
+    """A digest of each column, and of each key of the references, since keys may be added."""
+    found = {}
+    for split, ds in module.load(config, **data).items():
+        columns = ds.to_dict()
+        references = list(map(json.loads, columns.pop("reference", ())))
+        for key in sorted({key for reference in references for key in reference}):
+            columns[f"reference.{key}"] = [reference.get(key) for reference in references]
+        found[split] = {
+            name: hashlib.sha256(json.dumps(cells).encode()).hexdigest()
+            for name, cells in columns.items()
+        }
+    return found
 
 
 def on_the_demo(name, module):
@@ -145,6 +152,7 @@ def differences(old, new, at):
 def recorded_by(python):
     with TemporaryDirectory() as folder:
         caches = {"HF_HOME": f"{folder}/hf", "NEV_BENCH_CACHE": f"{folder}/cache"}
+        caches["HF_DATASETS_DISABLE_PROGRESS_BARS"] = "1"
         given = [python, "-I", Path(__file__).resolve(), "--record", "found.json"]
         subprocess.run(given, cwd=folder, env=os.environ | caches, check=True)
         return json.loads(Path(folder, "found.json").read_text())

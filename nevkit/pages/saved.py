@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-import webencodings  # type: ignore[import-untyped, unused-ignore]
+import webencodings
 
 from nevkit.core.errors import BenchError
 from nevkit.pages.html import MAX_LENGTH
