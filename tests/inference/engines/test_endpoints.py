@@ -12,7 +12,7 @@ import pytest
 from typesafe_sdk import TypeSafeClient
 
 from nevkit.core.errors import BenchError, BenchWarning
-from nevkit.inference.engines.http.replies import retry_after
+from nevkit.sources.retries import retry_after
 from tests.support.running import ask, hurry, number_of
 from tools.fixtures.made_up_rows import chat_rows, read_lines, record, request_of, step_rows
 from tools.fixtures.model_server import ModelServer
@@ -190,7 +190,7 @@ def test_retry_after_holds_back_every_request(monkeypatch):
         heard.append(time.monotonic())
         return retry_after(headers)
 
-    monkeypatch.setattr("nevkit.inference.engines.http.replies.retry_after", noted)
+    monkeypatch.setattr("nevkit.inference.engines.http.client.retry_after", noted)
     slow_down = (429, {}, {"Retry-After": "1"})
     with ModelServer(fault=on_row(0, slow_down, times=1), latency=0.02) as server:
         ask(step_rows(30), server.url, concurrency=3)

@@ -16,6 +16,7 @@ from nevkit.inference.engines.http.keys import is_distinctive, key_for, secrets_
 from nevkit.inference.engines.http.listing import Listing
 from nevkit.inference.engines.pace import Pace
 from nevkit.sources.masking import Mask
+from nevkit.sources.retries import retry_after
 
 TRIES = {"trouble": 8, "stall": 4, "garbage": 4, "final": 1}
 """How often a row may meet each kind of fault."""
@@ -159,7 +160,7 @@ class Client:
 
     def _trouble(self, exchange: connections.Exchange, status: int, detail: str) -> FaultError:
         self.upsets += status in (502, 503, 504)
-        if (pause := replies.retry_after(exchange.headers)) is not None:
+        if (pause := retry_after(exchange.headers)) is not None:
             if pause > LONGEST_PAUSE:
                 raise BenchError(
                     f"{self.address} asks for a pause of {pause / 60:,.0f} minutes "

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import ssl
 import time
 import urllib.request
 import zlib
@@ -10,13 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import aiohttp
-import certifi
 from aiohttp.http import HttpProcessingError
 
 from nevkit import __version__
 from nevkit.core.errors import BenchError
 from nevkit.inference.engines.http.address import Address, with_scheme
 from nevkit.inference.engines.http.keys import Key
+from nevkit.sources.certificates import trusted_certificates
 
 MAX_REPLY = 16 * 2**20
 CONNECT_TIMEOUT = 4.0
@@ -95,7 +94,7 @@ class Connections:
 
     def _open(self) -> aiohttp.ClientSession:
         proxy = _proxy_for(self._address)
-        tls = _trusted() if self._address.scheme == "https" else True
+        tls = trusted_certificates() if self._address.scheme == "https" else True
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -116,13 +115,6 @@ async def _read(response: aiohttp.ClientResponse) -> bytes:
         if len(data) > MAX_REPLY:
             raise HugeReplyError
     return bytes(data)
-
-
-def _trusted() -> ssl.SSLContext:
-    """Those that the environment names, else Mozilla's: Python's list is empty on some systems."""
-    file, folder = (os.environ.get(name) or None for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"))
-    file = file if file or folder else certifi.where()
-    return ssl.create_default_context(cafile=file, capath=folder)
 
 
 def _proxy_for(address: Address) -> str | None:

@@ -1,9 +1,6 @@
 """Reading what a server sent back: an answer, a complaint, or a time to wait."""
 
-import math
-import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from nevkit.core import jsontext
@@ -80,22 +77,6 @@ def complaint(text: str) -> str:
     words = said if isinstance(said, str) else jsontext.dumps(said)
     line = " ".join(words[: 4 * MAX_DETAIL].split())
     return printable(line if len(line) <= MAX_DETAIL else line[: MAX_DETAIL - 1] + "…")
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        try:
-            seconds = float(headers.get(name, "")) * unit
-        except ValueError:
-            continue
-        if math.isfinite(seconds) and seconds >= 0:
-            return seconds
-    try:
-        date = parsedate_tz(headers.get("retry-after", ""))
-        return max(mktime_tz(date) - time.time(), 0.0) if date else None
-    except (ValueError, OverflowError):
-        return None
 
 
 def _object(value: object) -> Mapping[str, Any]:
