@@ -29,7 +29,8 @@ def mismatches(result: Result, row: LeaderboardRow) -> Iterator[str]:
     for name, value in row.options.items():
         if result.options.get(name) != value:
             yield f"{name} {result.options.get(name)}, not {value}"
-    if "settings" in signature.options:
+    # System One prescribes no settings: they belong to the model, as Laya's context does.
+    if "settings" in signature.options and result.task.info.request_format == "chat":
         yield f"changed settings ({signature.options['settings']})"
 
 

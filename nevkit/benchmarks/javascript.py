@@ -67,6 +67,12 @@ def cut(text: str, limit: int) -> str:
     )
 
 
+def tail(text: str, limit: int) -> str:
+    """`slice(-limit)`, which may start with half an emoji."""
+    units = text[-limit:].encode("utf-16-le", "surrogatepass")
+    return units[-2 * limit :].decode("utf-16-le", "surrogatepass")
+
+
 def to_text(value: object) -> str:
     """`String(value)` of a JSON value."""
     if isinstance(value, str):

@@ -21,6 +21,10 @@ class MixedError(BenchError):
     """The model changed at an unknown moment, so the answers given may be of two."""
 
 
+class AllRefusedError(BenchError):
+    """A run has stopped early, with no answer at all."""
+
+
 class KeywordError(BenchError, TypeError):
     """A keyword that a function, a benchmark or a config does not take."""
 

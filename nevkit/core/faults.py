@@ -23,6 +23,11 @@ class Fault(NamedTuple):
     n: int = 1
 
 
+MORE_CONTEXT = (
+    "The model did not see all of them. Give it a longer context: start Ollama with "
+    "OLLAMA_CONTEXT_LENGTH=32768, or ask Laya with --set max_len=8192 --set head_max_len=4096."
+)
+
 NO_LINE = Cause(
     "no_prediction",
     "rows that the run lacks",
@@ -55,7 +60,18 @@ FAILED = Cause(
 TRUNCATED = Cause(
     "truncated_requests",
     "requests that the server cut",
-    "The server cut {n} requests short before it answered them: {ids}.",
+    "The server cut {n} requests short before it answered them: {ids}. " + MORE_CONTEXT,
+)
+DECLINED = Cause(
+    "declined_answers",
+    "questions that the model declined",
+    "The model declined {n} questions, which count as unanswered: in {ids}.",
+)
+FROM_REASONING = Cause(
+    "replies_from_reasoning",
+    "replies taken from the reasoning",
+    "{n} replies were empty, so the end of the model's reasoning was judged, as upstream does: "
+    "{ids}.",
 )
 UNANSWERED = Cause(
     "empty_predictions",

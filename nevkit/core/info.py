@@ -9,6 +9,9 @@ from typing import Any, Literal
 from nevkit.core.options import DATA_DIR, TOKEN, Option, Options
 from nevkit.core.row import Row
 
+ReplyText = Callable[[str, str], str]
+"""From a chat message's content and its reasoning, the text that is judged."""
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -69,6 +72,7 @@ class TaskInfo(ConfigInfo):
     """Where upstream's scripts look for a server's address, in order."""
     settings: Callable[[Row], Mapping[str, Any]] = lambda row: {}
     """The benchmark's own inference settings, as fields of a request's body."""
+    reply_text: ReplyText = lambda content, reasoning: content
 
     def __post_init__(self) -> None:
         declared: list[Metric | Option] = [*self.metrics, *self.all_data_options]

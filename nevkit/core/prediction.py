@@ -22,9 +22,17 @@ class Details:
     latency_ms: float | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    input_characters: int | None = None
+    """The prompt's length, by which `core/cuts.py` reads `input_tokens`."""
+    cost: float | None = None
+    """As the server reports it."""
     finish_reason: str | None = None
     truncated: bool | None = None
-    """The server cut the request short before it answered."""
+    """The server cut the request short before it answered. False if it is known not to have."""
+    declined: int | None = None
+    """How many of the questions the model would not answer."""
+    from_reasoning: bool | None = None
+    """The reply was empty, and the prediction is taken from the model's reasoning."""
     model: str | None = None
     request: str | None = None
     """The digest of the request that was asked."""

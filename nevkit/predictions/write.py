@@ -11,7 +11,7 @@ from nevkit.sources.atomic import check_replaceable
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.sources.jsonlines import write_lines
 
-_CARRIED = ("engine", "model", "changed_settings", "mixed")
+_CARRIED = ("engine", "model", "changed_settings", "adapted", "mixed")
 
 
 def write_derived(

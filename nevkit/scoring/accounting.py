@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from nevkit.core import faults
+from nevkit.core.cuts import Ceiling, is_cut
 from nevkit.core.errors import some
 from nevkit.core.faults import Cause, Fault
 from nevkit.core.prediction import Details, Prediction, Run, early_ending
@@ -52,9 +53,10 @@ def account(
     for id, fault in chain((("", fault) for fault in run.faults), earlier):
         add(id, fault)
     lacking = found.get(faults.NO_LINE, _Found()).ids
+    ceiling = _ceiling(run.predictions.values() or predictions)
     for prediction, verdict in zip(predictions, verdicts, strict=True):
         if verdict.id not in lacking and (not run.predictions or verdict.id in run.predictions):
-            for fault in _of_row(prediction.details, verdict, run):
+            for fault in _of_row(prediction.details, verdict, run, ceiling):
                 add(verdict.id, fault)
     return [
         Accounted(cause, its.n, _warning(cause, its, len(verdicts), run))
@@ -63,8 +65,18 @@ def account(
     ]
 
 
-def _of_row(details: Sequence[Details], verdict: Verdict, run: Run) -> Sequence[Fault]:
-    found = [fault for its in details for fault in _of_reply(its, run)]
+def _ceiling(predictions: Iterable[Prediction]) -> float | None:
+    ceiling = Ceiling()
+    for prediction in predictions:
+        for details in prediction.details:
+            ceiling.add(details)
+    return ceiling.tokens
+
+
+def _of_row(
+    details: Sequence[Details], verdict: Verdict, run: Run, ceiling: float | None
+) -> Sequence[Fault]:
+    found = [fault for its in details for fault in _of_reply(its, run, ceiling)]
     # A whole response may say what its line says too.
     said = [fault.cause for fault in found]
     found += [fault for fault in verdict.faults if fault.cause not in said]
@@ -82,11 +94,15 @@ def _of_row(details: Sequence[Details], verdict: Verdict, run: Run) -> Sequence[
     return found
 
 
-def _of_reply(details: Details, run: Run) -> Iterator[Fault]:
+def _of_reply(details: Details, run: Run, ceiling: float | None) -> Iterator[Fault]:
     if details.error is not None:
         yield Fault(faults.FAILED)
-    if details.truncated is True:
+    if is_cut(details, ceiling):
         yield Fault(faults.TRUNCATED)
+    if isinstance(details.declined, int | float) and 1 <= details.declined < 2**53:
+        yield Fault(faults.DECLINED, n=int(details.declined))
+    if details.from_reasoning is True:
+        yield Fault(faults.FROM_REASONING)
     if _used_all_tokens(details.output_tokens, run.meta.get("settings")):
         yield Fault(faults.CUT)
     else:

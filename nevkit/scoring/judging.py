@@ -10,6 +10,7 @@ from nevkit import __version__
 from nevkit.core import jsontext, registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, check_keywords, quoted, some
+from nevkit.core.faults import TRUNCATED
 from nevkit.core.options import Options
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference, Row
@@ -101,7 +102,8 @@ def score_pairs(
         verdicts = task.judge(references, predictions, options)
         figures = _figures(task, references, verdicts, options, columns)
         entries = account(run, predictions, verdicts, figures, joined.faults)
-    signature = _signature(task, references, options, run, joined.edited)
+    n_cut = sum(entry.n for entry in entries if entry.cause is TRUNCATED)
+    signature = _signature(task, references, options, run, n_cut).with_edits(joined.edited)
     if changed := _changed_settings(run):
         figures["changed_settings"] = changed
     notes += [entry.warning for entry in entries]
@@ -163,13 +165,15 @@ def _signature(
     references: Sequence[Reference],
     options: Options,
     run: Run,
-    edited: Mapping[str, str],
+    n_cut: int,
 ) -> Signature:
     signed = task.info.signed(options)
     if changed := _changed_settings(run):
         signed["settings"] = "+".join(f"{k}={jsontext.dumps(changed[k])}" for k in sorted(changed))
+    if n_cut:
+        signed["truncated"] = n_cut
     main = list(compress(references, leading(task, references)))
-    return Signature.of(main, task.info.rule, signed).with_edits(edited)
+    return Signature.of(main, task.info.rule, signed)
 
 
 def _changed_settings(run: Run) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from nevkit.core.errors import quoted, some
 from nevkit.core.faults import UNREAD, Fault
 from nevkit.core.prediction import is_absent
 from nevkit.systemone.distributions import SCALED_FROM, is_distribution, off_sum
-from nevkit.systemone.protocol import option_name
+from nevkit.systemone.protocol import is_refusal, option_name
 
 MAX_PYTHON_LITERAL = 2**20
 _WORDS = {"true": True, "false": False}
@@ -89,6 +89,8 @@ def read_answer(question: Mapping[str, Any], given: Any, half_is_true: bool) -> 
     if type(given) is not dict and not isinstance(given, Mapping):
         return _bare(question, given, half_is_true)
     if given.get("type") not in (None, type_):
+        if is_refusal(given):
+            return None
         raise MalformedError(f"its type is {quoted(given['type'])}, not {type_!r}")
     value = given.get(type_)
     if type_ == "noul" and value is not None:

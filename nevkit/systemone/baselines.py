@@ -47,15 +47,15 @@ def answer_lexically(request: Request) -> dict[str, Any]:
 
 def words(value: object) -> set[str]:
     """The lower-cased words of every string in a JSON value, keys aside."""
-    return {word for text in _strings(value) for word in _WORD.findall(text.lower())}
+    return {word for text in strings_in(value) for word in _WORD.findall(text.lower())}
 
 
-def _strings(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from strings_in(item)
 
 
 def _cosine(a: set[str], b: set[str]) -> float:

@@ -12,6 +12,7 @@ from nevkit.core.prediction import is_absent
 from nevkit.core.row import Reference
 from nevkit.core.verdict import Graded
 from nevkit.systemone.answers import Answer, MalformedError, answers_of, decoded, read_answer
+from nevkit.systemone.protocol import cut_flag
 
 
 class Grades(NamedTuple):
@@ -76,7 +77,7 @@ def unasked(answers: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Fault]
 
 def truncated(response: Any, asked: Mapping[str, Any]) -> list[Fault]:
     """Where a whole response says that the server cut its request."""
-    is_cut = isinstance(response, dict) and response.get("truncated") is True
+    is_cut = isinstance(response, dict) and cut_flag(response)
     return [Fault(TRUNCATED)] if is_cut and "truncated" not in asked else []
 
 

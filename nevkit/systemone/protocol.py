@@ -6,6 +6,30 @@ from typing import Any
 SENT = ("type", "instructions", "criteria")
 """The keys of a question that a model may see."""
 GRADED_TYPES = ("noul", "choice", "score")
+DEFAULT_MODEL = "jev-latest"
+UNDATED = "1970-01-01"
+"""The `release_date`, which a list of models must have, of a model that has none."""
+
+
+def sent_questions(questions: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: {key: value for key, value in question.items() if key in SENT}
+        for name, question in questions.items()
+    }
+
+
+def is_refusal(answer: object) -> bool:
+    """Whether the model declined the question."""
+    return isinstance(answer, dict) and answer.get("type") == "refusal"
+
+
+def cut_flag(response: Mapping[str, Any]) -> bool | None:
+    """Whether a response says that its request was cut. None if it does not say."""
+    usage = response["usage"] if isinstance(response.get("usage"), dict) else {}
+    flags = [its.get("truncated") for its in (response, usage)]
+    said = [flag for flag in flags if isinstance(flag, bool)]
+    # Laya lists the questions whose options it cut until they were alike.
+    return any(said) or bool(usage.get("options")) if said else None
 
 
 def options_of(question: Mapping[str, Any]) -> list[str]:

@@ -6,11 +6,13 @@ from typing import Any
 
 from nevkit.analysis.leaderboard.lines import Line
 from nevkit.core import registry
+from nevkit.core.faults import TRUNCATED
 from nevkit.core.task import Task
 from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import NOTHING, interval, number, percent
 
 _NOT_COMPARABLE = "not comparable"
+_CUT = "requests cut"
 _COUNTS = ("n_rows", "n_unanswered", "n_invalid")
 
 
@@ -33,6 +35,7 @@ def records_of(task: Task, lines: Sequence[Line]) -> list[dict[str, Any]]:
             "comparable": not line.reasons,
             "not_comparable": list(line.reasons),
             **{key: line.row.figures[key] for key in keys if key in line.row.figures},
+            TRUNCATED.name: n_cut(line),
             "counts": dict(line.row.counts),
             "signature": str(line.result.signature) if line.result else None,
             "credit": line.row.credit,
@@ -81,21 +84,30 @@ def _named_apart(lines: Sequence[Line]) -> list[Line]:
 
 
 def _marked(table: Table, lines: Sequence[Line]) -> Table:
-    """With a last column of reasons, if any line has one."""
-    if not any(line.reasons for line in lines):
-        return table
-    pairs = zip(table.lines, lines, strict=True)
-    return replace(
-        table,
-        header=(*table.header, _NOT_COMPARABLE),
-        lines=[(*cells, line.row.caveat or "") for cells, line in pairs],
-    )
+    """With last columns of cut requests and of reasons, where any line has some."""
+    if any(map(n_cut, lines)):
+        table = _with_column(table, _CUT, [number(n_cut(line)) for line in lines])
+    if any(line.reasons for line in lines):
+        table = _with_column(table, _NOT_COMPARABLE, [line.row.caveat or "" for line in lines])
+    return table
+
+
+def _with_column(table: Table, name: str, column: Sequence[str]) -> Table:
+    lines = [(*cells, cell) for cells, cell in zip(table.lines, column, strict=True)]
+    return replace(table, header=(*table.header, name), lines=lines)
+
+
+def n_cut(line: Line) -> int | None:
+    """Nobody has published theirs."""
+    return line.result.figures["faults"].get(TRUNCATED.name, 0) if line.result else None
 
 
 def notes_on(lines: Sequence[Line], intervals: bool) -> Iterator[str]:
-    """Who published the rows, and what their intervals leave out."""
+    """A ranked run's settings, who published the rows, and what their intervals leave out."""
     credited: dict[str, list[str]] = {}
     for line in lines:
+        if line.rank and line.result and "settings" in line.result.signature.options:
+            yield f"{line.row.name} ran with {line.result.signature.options['settings']}."
         if line.row.credit:
             credited.setdefault(line.row.credit, []).append(line.row.name)
     for credit, names in credited.items():

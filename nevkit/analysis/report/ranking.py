@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nevkit.analysis.leaderboard.layout import notes_on, rates_of
+from nevkit.analysis.leaderboard.layout import n_cut, notes_on, rates_of
 from nevkit.analysis.leaderboard.leaderboard import board_of
 from nevkit.analysis.leaderboard.lines import Line
 from nevkit.analysis.report.charts import rate_cell
@@ -31,6 +31,7 @@ def leaderboard_panel(entries: Sequence[Entry], scoring: Scoring) -> Markup | No
         notes = [
             "published" if line.result is None else None,
             line.row.split if several_splits else None,
+            f"{n_cut(line):,} requests cut" if n_cut(line) else None,
             f"not comparable: {line.row.caveat}" if line.reasons else None,
         ]
         name = tag(f"span.name.{colour(line)}", line.row.name)

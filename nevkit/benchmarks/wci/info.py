@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 from nevkit.benchmarks.wci.protocol import PROTOCOLS, SINGLE_SHOT, fixed
+from nevkit.benchmarks.wci.replies import reply_text
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.info import Metric, TaskInfo
 from nevkit.core.options import DataOptions, Option
@@ -72,4 +73,5 @@ INFO = TaskInfo(
     ],
     breakdowns=["approach", "tier", "difficulty"],
     settings=_settings,
+    reply_text=reply_text,
 )

@@ -6,9 +6,9 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any, NamedTuple
 
-from nevkit.benchmarks.javascript import to_text
+from nevkit.benchmarks.javascript import length, tail, to_text, trim
 from nevkit.core import jsontext
-from nevkit.core.faults import EMPTY, Cause, Fault
+from nevkit.core.faults import EMPTY, FROM_REASONING, Cause, Fault
 from nevkit.core.prediction import early_ending, is_absent
 from nevkit.systemone.answers import MalformedError, decoded
 
@@ -18,6 +18,7 @@ WRAPPED = Cause(
     "{n} replies look like {first}, and were judged as they stand: {ids}. Pass the reply's "
     "own text.",
 )
+_LONGEST_LAST_LINE, _TAIL = 120, 200
 _STREAM = re.compile(r"\s*(?:event:[^\n]*\n)?data: ?\{")
 _PLAN = frozenset({"actions", "final_action"})
 _RESPONSE = frozenset(
@@ -41,6 +42,16 @@ def read_reply(prediction: Any) -> Reply:
     if reply.text is None or (fault := _fault_of(reply.text)) is None:
         return reply
     return reply._replace(faults=(*reply.faults, fault))
+
+
+def reply_text(content: str, reasoning: str) -> str:
+    """Upstream's fall-back for a model that spent its whole reply on reasoning."""
+    if trim(content) or not (reasoning := trim(reasoning)):
+        return content
+    last = trim(reasoning.rpartition("\n")[2])
+    if length(last) <= _LONGEST_LAST_LINE and " " not in last:
+        return last
+    return trim(tail(reasoning, _TAIL))
 
 
 def _json_in(text: str) -> Any:
@@ -94,4 +105,8 @@ def _in_response(value: Any) -> Reply | None:
         content = "".join(str(part.get("text")) for part in content if part.get("type") == "text")
     if not isinstance(content, str | None):
         return None
-    return Reply(content or "", faults=early_ending(finish))
+    message = value.get("message")
+    reasoning = (message if isinstance(message, Mapping) else value).get("reasoning")
+    text = reply_text(content or "", reasoning if isinstance(reasoning, str) else "")
+    taken = (Fault(FROM_REASONING),) if text != (content or "") else ()
+    return Reply(text, faults=(*early_ending(finish), *taken))

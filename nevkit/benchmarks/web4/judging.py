@@ -8,7 +8,7 @@ from typing import Any, cast
 from nevkit.benchmarks.web4.answers import MISSING, Answer, invalid, read_answer
 from nevkit.benchmarks.web4.manifests import SourceRules, apply_rules
 from nevkit.benchmarks.web4.page import DEFAULT, ENGINE, RULE, Decision, Page, plan_page
-from nevkit.benchmarks.web4.repeats import Repeat, read_repeats
+from nevkit.benchmarks.web4.repeats import Repeat, Repeats, read_repeats
 from nevkit.benchmarks.web4.thresholds import Fit, Observation, fit_threshold
 from nevkit.core import faults as causes
 from nevkit.core.errors import quoted
@@ -143,7 +143,7 @@ def _fit(tally: Tally, repeats: int) -> Fit:
     return fit_threshold(tally.observations, flip_rate)
 
 
-def _read_item(reference: Reference, given: Sequence[Repeat], repeats: int) -> ItemAnswers:
+def _read_item(reference: Reference, given: Repeats, repeats: int) -> ItemAnswers:
     questions = reference["questions"]
     read = [_read(questions, given[n] if n < len(given) else {}) for n in range(repeats)]
     every = enumerate([*read, *(_read(questions, surplus) for surplus in given[repeats:])])
@@ -171,6 +171,7 @@ def _read_item(reference: Reference, given: Sequence[Repeat], repeats: int) -> I
     if faults and problem is None:
         problem = f"answer {quoted(faults[0][0])}: {faults[0][1]}"
     found = [f for its in given[:repeats] if isinstance(its, dict) for f in unasked(its, questions)]
+    found += given.faults
     if len(unanswered) - len(faults) < repeats * len(questions):
         found += [Fault(causes.MISSING, name) for name, fault in unanswered if fault is None]
     if len(given) > repeats:

@@ -3,9 +3,11 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+from nevkit.core.faults import Fault
 from nevkit.core.prediction import is_absent
 from nevkit.core.row import Reference
 from nevkit.systemone.answers import MalformedError, repeats_of
+from nevkit.systemone.grading import truncated
 
 Repeat = dict[str, Any] | MalformedError
 # Answers, an answer, its probabilities, one of them: nothing deeper is read.
@@ -17,7 +19,12 @@ class Verbatim(dict[str, Any]):
     """Answers parsed from JSON: a null in them was written, and is not padding."""
 
 
-def read_repeats(references: Sequence[Reference], predictions: Sequence[Any]) -> list[list[Repeat]]:
+class Repeats(list[Repeat]):
+    faults: Sequence[Fault] = ()
+    """What the responses around the answers say."""
+
+
+def read_repeats(references: Sequence[Reference], predictions: Sequence[Any]) -> list[Repeats]:
     """Each row's repeats, as many as its prediction holds.
 
     Upstream calls `"type": null` invalid, while Arrow writes that very null for a `type` left
@@ -36,13 +43,13 @@ def read_repeats(references: Sequence[Reference], predictions: Sequence[Any]) ->
     return rows
 
 
-def _repeats(prediction: Any, asked: Container[str]) -> list[Repeat]:
-    return [
-        given
-        if isinstance(given, Verbatim)
-        else _answers(answers, _is_json(prediction) or _is_json(given))
-        for given, answers in repeats_of(prediction, asked)
-    ]
+def _repeats(prediction: Any, asked: Mapping[str, Any]) -> Repeats:
+    repeats = Repeats()
+    for given, answers in repeats_of(prediction, asked):
+        is_json = _is_json(prediction) or _is_json(given)
+        repeats.append(given if isinstance(given, Verbatim) else _answers(answers, is_json))
+        repeats.faults = (*repeats.faults, *truncated(given, asked))
+    return repeats
 
 
 def _is_json(prediction: Any) -> bool:
