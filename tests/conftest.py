@@ -29,8 +29,10 @@ os.environ.update(
     HF_HUB_DISABLE_TELEMETRY="1",
     HF_UPDATE_DOWNLOAD_COUNTS="0",
 )
-for _name in ("HF_TOKEN", "JEV_URL", "JEV_API_KEY", "OPENROUTER_API_KEY", "W4_LOCAL_ENGINE_URL"):
-    os.environ.pop(_name, None)
+_OF_SERVERS = ("JEV_", "OPENROUTER_", "OPENAI_", "TYPESAFE_", "CLOUDFLARE_", "LAYA_", "W4_")
+for _name in list(os.environ):
+    if _name.startswith((*_OF_SERVERS, "HF_TOKEN", "NEV_BENCH_SERVE_KEY")):
+        del os.environ[_name]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -1,6 +1,5 @@
 """`nev-bench run`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
@@ -9,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.cli import arguments
-from nevkit.core import jsontext
-from nevkit.core.errors import BenchError, emitting, quoted, warn
+from nevkit.cli.engine_flags import key_in, settings_in
+from nevkit.core.errors import BenchError, emitting, warn
 from nevkit.inference.engines.base import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT, EngineOptions
 from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.runner.plan import make_plan
 from nevkit.inference.runner.preview import preview, preview_parts
+from nevkit.inference.runner.price import Price
 from nevkit.inference.runner.run import Saving, run_plan
 from nevkit.render.text import render
 from nevkit.scoring.judging import resolve_options
@@ -26,13 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--engine",
         metavar="NAME_OR_URL",
-        help="a URL, openrouter, hf:NAME, module:function or a baseline such as random "
-        "(default: where upstream looks, such as JEV_URL, else kev.serve's address)",
+        help="a URL, openrouter, laya, hf:NAME, module:function or a baseline such as random "
+        "(default: where upstream looks, such as JEV_URL, else 127.0.0.1:8009)",
     )
     parser.add_argument("--out", metavar="FILE", help="where the answers are saved, as JSON Lines")
     add = parser.add_argument_group("the model").add_argument
     add("--model", help="the name to ask the server for, or to file a function's answers under")
-    add("--set", action="append", metavar="KEY=JSON", help="change a setting of a chat prompt")
+    add("--set", action="append", metavar="KEY=JSON", help="add or change a field of each request")
     add("--key-env", metavar="NAME", help="the environment variable that holds the server's key")
     add = parser.add_argument_group("the run").add_argument
     add("--repeats", type=int, default=1, metavar="N", help="ask N times, where repeats count")
@@ -43,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--resume", action="store_true", help="reuse saved answers: the model is the same")
     add("--overwrite", action="store_true", help="start afresh")
     add("--dry-run", action="store_true", help="say what would be sent, and send nothing")
+    add("--price", metavar="IN[/OUT]", help="dollars for a million tokens, to estimate the cost")
 
 
 def run(args: Namespace) -> int:
@@ -55,6 +56,7 @@ def run(args: Namespace) -> int:
 
 def _run(args: Namespace, scoring: Scoring) -> int:
     selection = scoring.selection
+    price = None if args.price is None else Price.read(args.price)
     # A mistaken option should stop the run before it costs anything.
     resolve_options(selection.task, [], scoring.options)
     # A dry run sends nothing, so it needs no key to stand for upstream's default.
@@ -71,11 +73,11 @@ def _run(args: Namespace, scoring: Scoring) -> int:
     plan = make_plan(selection.rows, args.repeats, part)
     warn(*selection.warnings, *engine.warnings)
     if args.dry_run:
-        figures = preview(plan, engine)
+        figures = preview(plan, engine, price)
         if args.format == "json":
             arguments.print_json(figures)
         else:
-            print(render(preview_parts(figures)))
+            print(render(preview_parts(figures, price)))
         return 0
 
     with redirect_stdout(sys.stderr):
@@ -84,38 +86,20 @@ def _run(args: Namespace, scoring: Scoring) -> int:
     result = score(Path(args.out).expanduser(), replace(scoring, selection=selection))
     warn(*result.warnings)
     if args.format == "json":
-        arguments.print_json({**result, "run": tally.figures()})
+        arguments.print_json({**result, "run": tally.figures(price)})
     else:
-        print(render([*result.parts(), tally.table()]))
+        adapted = [(k.replace("_", " "), v) for k, v in engine.adapted.items() if type(v) is str]
+        print(render([*result.parts(), tally.table(price, adapted)]))
     return 0 if tally.answered else 1
 
 
 def _engine_options(args: Namespace) -> EngineOptions:
-    if args.key_env is not None and not os.environ.get(args.key_env):
-        # It is not quoted, in case it is the key itself.
-        raise BenchError(
-            "--key-env names no environment variable that is set. Export the key, and give "
-            "the variable's name, without a $."
-        )
     return EngineOptions(
         model=args.model,
         batch_size=args.batch_size,
         concurrency=args.concurrency,
         rate_limit=args.rate_limit,
         timeout=args.timeout,
-        settings=dict(map(_setting, args.set or ())),
-        api_key=os.environ[args.key_env] if args.key_env else None,
-    )
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    name, _, value = text.partition("=")
-    try:
-        if name.strip():
-            return name.strip(), jsontext.loads(value, strict=True)
-    except ValueError:
-        pass
-    raise BenchError(
-        f"--set {quoted(text)} is not KEY=JSON. Write it like max_tokens=128, reasoning=null "
-        'or \'reasoning={"effort": "high"}\'.'
+        settings=settings_in(args.set),
+        api_key=key_in(args.key_env),
     )

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, quoted, warn
+from nevkit.core.faults import MORE_CONTEXT
 from nevkit.core.prediction import Details, Prediction
 from nevkit.core.row import Row, read_reference
 from nevkit.inference.engines.base import EngineOptions
@@ -41,14 +42,16 @@ def predict(
     Args:
         ds: A `Dataset` or a `DatasetDict`, from `load` or `load_dataset`.
         engine: A function (plain or async) from a request to a prediction, a server's URL,
-            `"hf:NAME"`, a pair of a loaded model and its tokenizer, or a baseline's name.
+            `"openrouter"`, `"laya"`, `"hf:NAME"`, a pair of a loaded model and its tokenizer, or
+            a baseline's name.
         model: The name to ask the server for, or to file a function's answers under.
         out: A JSON Lines file to which each answer is saved as it arrives. A later call asks only
             for what is missing or failed. Without it, nothing is saved or reused.
         batch_size: Give a function a list of this many requests; it returns a list.
         concurrency: How many requests are under way at once.
         repeats: How often each row is asked, where the benchmark scores repeats.
-        settings: Changes to a chat prompt's inference settings. None takes a setting out.
+        settings: Other fields of each request, such as `max_tokens` or Laya's `max_len`. None
+            takes one of the benchmark's own out.
         rate_limit: At most this many requests a second.
         timeout: Seconds to wait for a reply.
         api_key: The server's key. It is never saved.
@@ -185,5 +188,10 @@ def _warnings(tally: Tally) -> Iterator[str]:
     for kind, count in tally.faults.most_common():
         detail = f" The first: {tally.examples[kind]}" if tally.examples[kind] else ""
         yield f"{count:,} requests have no answer: {kind}.{detail}"
+    if tally.truncated:
+        yield (
+            f"The server cut {tally.truncated:,} requests short before it answered them. "
+            + MORE_CONTEXT
+        )
     if tally.cut_off:
         yield f"{tally.cut_off:,} replies were cut off by the token limit."

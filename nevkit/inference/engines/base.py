@@ -1,12 +1,12 @@
 """What the runner asks of an engine, and what it gets back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from nevkit.core.prediction import Details
-from nevkit.core.row import Row
+from nevkit.core.row import Request, Row
 
 DEFAULT_CONCURRENCY = 8
 DEFAULT_TIMEOUT = 120.0
@@ -36,12 +36,18 @@ class Job:
     failed_before: bool = False
     """If it fails again, that says nothing of the server's health."""
 
+    @classmethod
+    def of_request(cls, request: Request) -> "Job":
+        return cls(Row(request, {"id": "the request", "private": False}), failed_before=True)
+
 
 @dataclass(frozen=True, slots=True)
 class Reply(Details):
     """One answer, as a line of a predictions file holds it."""
 
     prediction: Any = None
+    router: str | None = None
+    """What chose `model` for this request, where the next may get another."""
 
     @classmethod
     def unsaveable(cls, cause: object) -> "Reply":
@@ -76,6 +82,8 @@ class Engine(ABC):
     """The host, if requests leave this machine."""
     warnings: Sequence[str] = ()
     """What the user should know of how it was set up. A run passes them on."""
+    adapted: Mapping[str, Any] = {}
+    """What a server has forced on the requests so far. It is replaced, never changed."""
 
     @abstractmethod
     def identify(self) -> Identity:
@@ -84,6 +92,23 @@ class Engine(ABC):
     @abstractmethod
     def replies(self, jobs: Iterable[Job]) -> Replies:
         """A reply to each job, as soon as there is one. Jobs are taken only as needed."""
+
+    def answer(self, request: Request) -> Reply | Awaitable[Reply]:
+        """The reply to a request that is of no benchmark. The engine may change the request."""
+        ((_, reply),) = self.replies([Job.of_request(request)])
+        return reply
+
+    def resume(self, adapted: Mapping[str, Any]) -> None:
+        """Go on as the run that saved answers under this `adapted`."""
+        self.adapted = adapted
+
+    def advice_on(self, error: str) -> str | None:
+        """What to do if every request gets this error. None if it is about one row only."""
+        return None
+
+    def warn_once(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings = [*self.warnings, warning]
 
     def settings(self, row: Row) -> Mapping[str, Any]:
         return {}

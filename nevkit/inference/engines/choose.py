@@ -17,7 +17,8 @@ from nevkit.core.errors import BenchError, quoted
 from nevkit.core.task import Task
 from nevkit.inference.engines.base import Engine, EngineOptions
 from nevkit.inference.engines.functions import BaselineEngine, FunctionEngine
-from nevkit.inference.engines.http.address import LOCAL_SERVER, OPENROUTER, with_scheme
+from nevkit.inference.engines.http.address import LOCAL_SERVER, with_scheme
+from nevkit.inference.engines.http.providers import OPENROUTER_ADDRESS, OPENROUTER_VARIABLE
 from nevkit.inference.engines.local.wrappers import unwrapped
 from nevkit.inference.engines.settings import check_settings
 
@@ -28,7 +29,7 @@ _HOST_AND_PORT = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):\d+(/.*)?")
 
 def choose_engine(engine: Any, task: Task, options: EngineOptions) -> Engine:
     """Nothing is sent and no weights are loaded until the engine is asked who it is."""
-    _check(options, task)
+    _check(options)
     if engine is None:
         engine = default_engine(task)
     if isinstance(engine, str):
@@ -71,8 +72,12 @@ def _named(name: str, task: Task, options: EngineOptions) -> Engine:
         return _taking(BaselineEngine(baseline, baselines[baseline]), options, "a baseline")
     if name.startswith("hf:"):
         return _local(name.removeprefix("hf:"), task, options)
-    if name == "openrouter" and task.info.request_format == "chat":
-        name = OPENROUTER
+    if name == "laya" and task.info.request_format == "systemone":
+        from nevkit.inference.engines.laya import LayaEngine
+
+        return _taking(LayaEngine(task, options), options, "Laya in process", "model", "settings")
+    if name == "openrouter":
+        name = with_scheme(os.environ.get(OPENROUTER_VARIABLE, "").strip() or OPENROUTER_ADDRESS)
     if "://" in name or _HOST_AND_PORT.fullmatch(name):
         from nevkit.inference.engines.http.endpoint import EndpointEngine
 
@@ -126,7 +131,7 @@ def _imported(module: str, name: str) -> Callable[[Any], Any]:
     return function
 
 
-def _check(options: EngineOptions, task: Task) -> None:
+def _check(options: EngineOptions) -> None:
     for name, kind, most in (
         ("batch_size", Integral, math.inf),
         ("concurrency", Integral, MAX_CONCURRENCY),
@@ -145,11 +150,6 @@ def _check(options: EngineOptions, task: Task) -> None:
         )
     if options.settings:
         check_settings(options.settings)
-        if task.info.request_format != "chat":
-            raise BenchError(
-                f"{task} asks System One questions, which have no "
-                "inference settings. Leave out --set (settings=)."
-            )
 
 
 def _baselines(task: Task) -> Mapping[str, Baseline]:
@@ -174,9 +174,9 @@ def _spelled(name: str) -> str:
 
 
 def _offer(task: Task) -> str:
-    names = [*(["openrouter"] if task.info.request_format == "chat" else []), *_baselines(task)]
-    listed = f", or one of: {', '.join(names)}" if names else ""
+    laya = ["laya"] if task.info.request_format == "systemone" else []
+    names = ", ".join([*_baselines(task), "openrouter", *laya])
     return (
         "Give a URL, hf:NAME, module:function (in Python also a function, or a model and its "
-        f"tokenizer as a pair){listed}."
+        f"tokenizer as a pair), or one of: {names}."
     )

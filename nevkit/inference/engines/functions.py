@@ -14,6 +14,7 @@ from nevkit.core import jsontext
 from nevkit.core.benchmark import Baseline
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.prediction import is_absent
+from nevkit.core.row import Request
 from nevkit.inference.engines.base import Engine, EngineOptions, Identity, Job, Replies, Reply
 from nevkit.inference.engines.overlap import overlap
 from nevkit.inference.engines.pace import Pace, batches
@@ -62,12 +63,15 @@ class FunctionEngine(Engine):
                     yield from answered
                 return
             if number == 0 and (self.options.concurrency or 1) > 1:
-                self.warnings = [
-                    *self.warnings,
+                self.warn_once(
                     "A plain function runs on the calling thread, one call at a time. For "
-                    "concurrency make it async: lambda request: asyncio.to_thread(f, request).",
-                ]
+                    "concurrency make it async: lambda request: asyncio.to_thread(f, request)."
+                )
             yield from self._answered(batch, returned, start)
+
+    def answer(self, request: Request) -> Reply | Awaitable[Reply]:
+        returned = self.function(request)
+        return _awaited(returned) if inspect.isawaitable(returned) else _as_given(returned)
 
     def _call(self, batch: list[Job]) -> Any:
         # Copies, so that a function which changes its request cannot change a repeat.
@@ -110,13 +114,23 @@ def _listed(returned: Any, expected: int) -> list[Any]:
     )
 
 
-def _reply(job: Job, value: Any, latency_ms: float) -> Reply:
+async def _awaited(returned: Awaitable[Any]) -> Reply:
+    return _as_given(await returned)
+
+
+def _as_given(value: Any) -> Reply:
     if is_absent(value):
         return Reply(error="refused (the function returned None)")
     if hasattr(value, "model_dump"):
         value = value.model_dump(mode="json", exclude_none=True)
+    return Reply(value)
+
+
+def _reply(job: Job, value: Any, latency_ms: float) -> Reply:
+    if (given := _as_given(value)).error:
+        return given
     try:
-        text = jsontext.dumps(value)
+        text = jsontext.dumps(given.prediction)
     except RecursionError:
         return Reply.unsaveable(f"nested more than {jsontext.MAX_NESTING} levels deep")
     except (TypeError, ValueError) as error:

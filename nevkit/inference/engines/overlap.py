@@ -17,7 +17,7 @@ def overlap(work: Iterable[Coroutine[Any, Any, T]], limit: int) -> Generator[T, 
 
     The first exception is raised once the results that have already come are handed over.
     """
-    loop, waiting = _loop(os.getpid()), iter(work)
+    loop, waiting = shared_loop(), iter(work)
     finished: queue.SimpleQueue[Future[T | BaseException]] = queue.SimpleQueue()
     running: set[Future[T | BaseException]] = set()
     try:
@@ -60,9 +60,13 @@ async def _guarded(coroutine: Coroutine[Any, Any, T]) -> T | BaseException:
         return error
 
 
+def shared_loop() -> asyncio.AbstractEventLoop:
+    """One for the life of the process: a user's async client stays bound to its first loop."""
+    return _loop(os.getpid())
+
+
 @functools.cache
 def _loop(process: int) -> asyncio.AbstractEventLoop:
-    """One for the life of the process: a user's async client stays bound to its first loop."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="nev-bench", daemon=True).start()
     return loop

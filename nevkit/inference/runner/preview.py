@@ -8,28 +8,40 @@ from nevkit.core import jsontext
 from nevkit.core.views import Part, Table, Text
 from nevkit.inference.engines.base import Engine
 from nevkit.inference.runner.plan import Plan
+from nevkit.inference.runner.price import Price, dollars
 
 CHARACTERS_PER_TOKEN = 4
 
 
-def preview(plan: Plan, engine: Engine) -> dict[str, Any]:
+def preview(plan: Plan, engine: Engine, price: Price | None = None) -> dict[str, Any]:
     """`first_request` is None if it is private test content."""
-    characters = sum(_length(engine.body(row)) for row in plan.rows())
-    limit = engine.settings(plan.first).get("max_tokens")
+    characters, limits = 0, []
+    for row in plan.rows():
+        characters += _length(engine.body(row))
+        settings = engine.settings(row)
+        limits.append(settings.get("max_tokens", settings.get("max_completion_tokens")))
+    n_in = math.ceil(characters * plan.repeats / CHARACTERS_PER_TOKEN)
+    counted = [limit for limit in limits if type(limit) is int]
+    n_out = sum(counted) * plan.repeats if len(counted) == len(limits) else None
     return {
         "requests": plan.n_requests,
-        "estimated_input_tokens": math.ceil(characters * plan.repeats / CHARACTERS_PER_TOKEN),
-        "max_output_tokens": limit * plan.n_requests if type(limit) is int else None,
+        "estimated_input_tokens": n_in,
+        "max_output_tokens": n_out,
+        "estimated_cost": price and price.of(n_in, n_out or 0),
         "first_id": plan.first.id,
         "first_request": None if plan.first.reference["private"] else engine.body(plan.first),
     }
 
 
-def preview_parts(figures: dict[str, Any]) -> list[Part]:
+def preview_parts(figures: dict[str, Any], price: Price | None = None) -> list[Part]:
     estimate = f"{figures['estimated_input_tokens']:,} ({CHARACTERS_PER_TOKEN} characters each)"
     lines = [("requests", f"{figures['requests']:,}"), ("estimated input tokens", estimate)]
     if figures["max_output_tokens"] is not None:
         lines.append(("output tokens, at most", f"{figures['max_output_tokens']:,}"))
+    if price is not None:
+        has_output = price.output is not None and figures["max_output_tokens"] is not None
+        scope = "with the longest replies" if has_output else "for the input"
+        lines.append(("estimated cost", f"{dollars(figures['estimated_cost'])} {scope}"))
     request = figures["first_request"]
     shown = json.dumps(request, indent=2, ensure_ascii=False)
     return [

@@ -85,7 +85,11 @@ def check_same_model(
     ]
     if now["engine"] == "function":
         compared.append(("function", saved.get("model"), now["model"]))
-    if old.get("checkpoint") and new["checkpoint"]:
+    # The server, or this version, may now say more of the same checkpoint.
+    says_more = (
+        bool(old.get("checkpoint")) and old["checkpoint"].items() < new["checkpoint"].items()
+    )
+    if old.get("checkpoint") and new["checkpoint"] and not says_more:
         compared.insert(1, ("checkpoint", old["checkpoint"], new["checkpoint"]))
     for what, before, after in compared:
         if before != after:
@@ -94,6 +98,8 @@ def check_same_model(
                 f"and is now {quoted(after, 200)}. {AFRESH}"
             )
     doubt = new["doubt"] or old.get("doubt")
+    if says_more:
+        doubt = f"less was known of its checkpoint then ({quoted(old['checkpoint'], 200)})"
     if old.get("origin") != new["origin"]:
         doubt = f"they came from {quoted(old.get('origin'), 200)}, not {quoted(new['origin'], 200)}"
     if doubt and not vouched:

@@ -1,21 +1,20 @@
 """The run: reuse what is saved, ask for the rest, and save each reply as it comes."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from nevkit import __version__
-from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, MixedError, quoted, say
-from nevkit.core.prediction import PREDICTIONS_FORMAT
 from nevkit.inference.engines.base import Engine, Job, Reply
 from nevkit.inference.runner.journal import Journal, encoded
+from nevkit.inference.runner.meta import first_meta, meta_after, resumed_meta, routing_warnings
+from nevkit.inference.runner.opening import replies_or_stop
 from nevkit.inference.runner.plan import Plan
-from nevkit.inference.runner.resume import AFRESH, Saved, check_same_model, saved_meta, take_stock
+from nevkit.inference.runner.resume import Saved, check_same_model, saved_meta, take_stock
 from nevkit.inference.runner.tally import Tally
 from nevkit.sources.jsonlines import LineError
 
@@ -73,23 +72,27 @@ def run_plan(
                 f"Sending {plan.private} test content to {engine.remote}. It must stay out of "
                 "training data: check that this host does not keep or train on requests."
             )
-        meta = _meta(plan, engine)
+        if saved.meta and saved.answered:
+            engine.resume(saved.meta.get("adapted") or {})
+        meta = first_meta(plan, engine)
         if journal and saving and saved.meta and saved.answered:
             tell(_check_reuse(journal.location, saved.meta, meta, saving))
-            meta = _resumed(saved.meta, meta)
+            meta = resumed_meta(saved.meta, meta)
             if journal.torn or meta != saved.meta:
                 journal.write_meta(meta)
         doubted = bool(meta["identity"]["doubt"])
         stack.enter_context(_accounting(tally, journal, doubted))
         progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
+        jobs = partial(_jobs, plan, saved)
+        replies = engine.replies(jobs()) if saved.answered else replies_or_stop(engine, jobs)
         try:
-            for job, reply in stack.enter_context(closing(engine.replies(_jobs(plan, saved)))):
-                meta = _with_served_model(meta, reply.model)
+            for job, reply in stack.enter_context(closing(replies)):
+                meta = meta_after(reply, meta, plan, engine)
                 line, data = _readable_line(job, reply, plan)
                 if journal:
                     journal.append(meta, data)
                 tally.asked += 1
-                tell(engine.warnings)
+                tell([*engine.warnings, *routing_warnings(reply, meta)])
                 count(line)
                 progress.update()
                 if "error" in line:
@@ -98,20 +101,7 @@ def run_plan(
             if journal:
                 journal.write_meta({**meta, "mixed": str(error)})
             raise
-    tell(_of_the_server(tally, meta["settings"]))
     return Outcome(meta, tally)
-
-
-def _of_the_server(tally: Tally, settings: Mapping[str, Any]) -> Iterator[str]:
-    if tally.truncated:
-        yield f"The server cut {tally.truncated:,} requests short before it answered them."
-    complained_of = set(re.findall(r"\w+", " ".join(tally.examples.values())))
-    for name in settings:
-        if name in complained_of:
-            yield (
-                f"The server complains of the setting {quoted(name)}. Change it, or leave it out "
-                f"with --set {name}=null (settings={{{name!r}: None}})."
-            )
 
 
 def _open(journal: Journal, saving: Saving, plan: Plan, count: Callable[[Line], None]) -> Saved:
@@ -125,23 +115,6 @@ def _open(journal: Journal, saving: Saving, plan: Plan, count: Callable[[Line], 
     if journal.torn:
         say(f"{journal.location}: its last line was cut short, and is dropped.")
     return saved
-
-
-def _meta(plan: Plan, engine: Engine) -> Mapping[str, Any]:
-    identity = asdict(engine.identify())
-    meta = {
-        "format": PREDICTIONS_FORMAT,
-        "version": __version__,
-        "engine": identity.pop("engine"),
-        "model": identity.pop("model"),
-        "served_model": None,
-        "settings": engine.settings(plan.first),
-        "changed_settings": engine.changed_settings(plan.first),
-        **plan.meta,
-        "identity": identity,
-    }
-    # As it will read back, so that it compares equal to a saved one.
-    return dict(jsontext.loads(jsontext.dumps(meta)))
 
 
 def _check_reuse(
@@ -163,26 +136,6 @@ def _check_reuse(
             f"{quoted(new['asked_for'])}. If it answers differently, start afresh with "
             "--overwrite (overwrite=True)."
         )
-
-
-def _resumed(saved: Mapping[str, Any], meta: Mapping[str, Any]) -> Mapping[str, Any]:
-    old, new = saved["identity"], meta["identity"]
-    # A server that has fallen silent about its checkpoint must not erase what is known of it.
-    identity = new if new["checkpoint"] or not old.get("checkpoint") else old
-    named = {key: saved.get(key) for key in ("model", "served_model")}
-    return {**meta, **named, "identity": identity}
-
-
-def _with_served_model(meta: Mapping[str, Any], served: str | None) -> Mapping[str, Any]:
-    if served in (None, meta["served_model"]):
-        return meta
-    if meta["served_model"] is not None:
-        raise BenchError(
-            f"The server now answers as {quoted(served)}, and the earlier answers are those of "
-            f"{quoted(meta['served_model'])}. They are not mixed. {AFRESH}"
-        )
-    echoed = served == meta["identity"]["asked_for"]
-    return {**meta, "served_model": served, "model": meta["model"] if echoed else served}
 
 
 def _jobs(plan: Plan, saved: Saved) -> Iterator[Job]:

@@ -2,13 +2,16 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import quantiles
 from typing import Any
 
+from nevkit.core.cuts import Ceiling
 from nevkit.core.prediction import is_token_limit
 from nevkit.core.views import Table
+from nevkit.inference.runner.price import Price, dollars
+from nevkit.predictions.lines import details_of
 
 
 @dataclass
@@ -19,7 +22,10 @@ class Tally:
     asked: int = 0
     answered: int = 0
     cut_off: int = 0
-    truncated: int = 0
+    flagged: int = 0
+    ceiling: Ceiling = field(default_factory=Ceiling)
+    cost: float | None = None
+    """The sum of what the server reported."""
     tokens: Counter[str] = field(default_factory=Counter)
     latencies: "array[float]" = field(default_factory=lambda: array("d"))
     faults: Counter[str] = field(default_factory=Counter)
@@ -27,6 +33,8 @@ class Tally:
     """The details of the first fault of each kind."""
 
     def add(self, line: Mapping[str, Any]) -> None:
+        if type(line.get("cost")) in (int, float):
+            self.cost = (self.cost or 0.0) + line["cost"]
         if line.get("prediction") is None:
             kind, _, detail = str(line.get("error")).partition(": ")
             self.faults[kind] += 1
@@ -34,12 +42,17 @@ class Tally:
             return
         self.answered += 1
         self.cut_off += is_token_limit(line.get("finish_reason"))
-        self.truncated += line.get("truncated") is True
+        self.flagged += line.get("truncated") is True
+        self.ceiling.add(details_of(line))
         if type(line.get("latency_ms")) in (int, float):
             self.latencies.append(line["latency_ms"])
         for name in ("input_tokens", "output_tokens"):
             if type(line.get(name)) is int:
                 self.tokens[name] += line[name]
+
+    @property
+    def truncated(self) -> int:
+        return self.flagged + self.ceiling.n_cut
 
     def latency(self, percent: int) -> float | None:
         """The percentile, interpolated as NumPy does."""
@@ -47,7 +60,7 @@ class Tally:
             return next((round(latency, 1) for latency in self.latencies), None)
         return round(quantiles(self.latencies, n=100, method="inclusive")[percent - 1], 1)
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, price: Price | None = None) -> dict[str, Any]:
         return {
             "reused": self.reused,
             "asked": self.asked,
@@ -59,9 +72,11 @@ class Tally:
             "latency_ms_p95": self.latency(95),
             "input_tokens": self.tokens.get("input_tokens"),
             "output_tokens": self.tokens.get("output_tokens"),
+            "cost": self.cost and round(self.cost, 10),
+            "estimated_cost": self._estimate(price),
         }
 
-    def table(self) -> Table:
+    def table(self, price: Price | None = None, adapted: Iterable[tuple[str, str]] = ()) -> Table:
         lines = [("answers", f"{self.answered:,} ({self.reused:,} reused)")]
         for kind, count in self.faults.most_common():
             detail = self.examples[kind]
@@ -79,4 +94,13 @@ class Tally:
             f"{count:,} {name.removesuffix('_tokens')}" for name, count in self.tokens.items()
         )
         lines.append(("tokens", ", ".join(counts) or "not counted"))
-        return Table("The run", (), lines)
+        if self.cost is not None:
+            lines.append(("cost", f"{dollars(self.cost)}, as the server reports it"))
+        if (estimate := self._estimate(price)) is not None:
+            lines.append(("cost at your price", dollars(estimate)))
+        return Table("The run", (), [*lines, *adapted])
+
+    def _estimate(self, price: Price | None) -> float | None:
+        if price is None or not self.tokens:
+            return None
+        return price.of(self.tokens["input_tokens"], self.tokens["output_tokens"])

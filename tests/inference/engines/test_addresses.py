@@ -10,13 +10,9 @@ from nevkit.inference.engines.base import EngineOptions
 from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.engines.http.listing import Listing
 
-KEYS = ("JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY")
-
-
-@pytest.fixture(autouse=True)
-def _clean_environment(monkeypatch):
-    for name in (*KEYS, "TYPESAFE_BASE_URL", "OPENAI_BASE_URL"):
-        monkeypatch.delenv(name, raising=False)
+KEYS = ["JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY"]
+KEYS += ["CLOUDFLARE_API_TOKEN"]
+CLEF = "https://api.cloudflare.com/client/v4/accounts/1/ai/run/@cf/cloudflare/clef"
 
 
 def chosen(engine, benchmark="nev", **options):
@@ -34,6 +30,8 @@ def chosen(engine, benchmark="nev", **options):
         ("https://a.test/api/alpha/decisions?key=1", "nev", "https://a.test/api/alpha/decisions"),
         ("http://a.test:8000", "wci", "http://a.test:8000/v1/chat/completions"),
         ("openrouter", "wci", "https://openrouter.ai/api/v1/chat/completions"),
+        ("openrouter", "web4", "https://openrouter.ai/api/v1/systemone"),
+        (CLEF, "nev", CLEF),
     ],
 )
 def test_an_address_is_completed(typed, benchmark, address):
@@ -60,6 +58,12 @@ def test_each_benchmark_reads_upstreams_variable(monkeypatch):
         ("https://api.typesafe.ai.a.test", "nev", {}, None),
         ("https://openrouter.ai/api/alpha/decisions", "nev", {}, "OPENROUTER_API_KEY"),
         ("openrouter", "wci", {}, "OPENROUTER_API_KEY"),
+        ("openrouter", "nev", {}, "OPENROUTER_API_KEY"),
+        ("openrouter", "wci", {"OPENROUTER_BASE_URL": "https://a.test/v1"}, "OPENROUTER_API_KEY"),
+        ("https://b.test", "nev", {"OPENROUTER_BASE_URL": "https://a.test/v1"}, None),
+        (CLEF, "nev", {}, "CLOUDFLARE_API_TOKEN"),
+        (CLEF.replace("api.cloudflare.com", "a.test"), "nev", {}, None),
+        ("https://opencode.ai/zen/v1", "nev", {}, "JEV_API_KEY"),
         ("http://openrouter.ai/api/v1", "wci", {}, None),
         ("http://127.0.0.1:1", "wci", {}, None),
         ("https://api.openai.com", "wci", {}, "OPENAI_API_KEY"),
@@ -89,7 +93,13 @@ def test_a_key_is_meant_for_one_host(url, benchmark, set_too, key, monkeypatch):
         (3, {}, "not an engine"),
         ("first", {"concurrency": 0}, "from 1 to 512"),
         ("first", {"rate_limit": float("nan")}, "above 0"),
-        ("http://a.test", {"settings": {"max_tokens": 1}}, "no inference settings"),
+        ("http://a.test", {"settings": {"state": 1}}, "'state' cannot be set"),
+        ("hf:any", {"settings": {"max_tokens": 1}}, "no inference settings"),
+        ("laya", {"settings": {"max_tokens": 1}}, "Laya has no setting 'max_tokens'"),
+        ("laya", {"settings": {"max_len": "8192"}}, "a whole number"),
+        ("https://api.openai.com/v1/decisions", {}, "--engine openrouter --model openai/"),
+        ("https://api.openai.com", {}, "--engine openrouter --model openai/"),
+        (CLEF, {"model": "clef-flash"}, "serves 'clef', not 'clef-flash'"),
     ],
 )
 def test_a_bad_engine_is_refused_without_its_secret(engine, options, message, monkeypatch):
@@ -111,6 +121,17 @@ def test_a_choice_without_effect_is_pointed_out():
         ({"data": [{"id": "m", "root": "/w", "created": 7}]}, {"name": "m", "root": "/w"}),
         ({"data": [{"id": "a.gguf", "meta": {"size": 5}}]}, {"name": "a.gguf", "size": 5}),
         ({"data": [{"id": "m", "owned_by": "library", "created": 7}]}, {"name": "m", "created": 7}),
+        (
+            {"data": [{"id": "hf.co/me/m:q4", "owned_by": "me", "created": 7}]},
+            {"name": "hf.co/me/m:q4", "created": 7},
+        ),
+        (
+            {"data": [{"id": n, "owned_by": "library", "created": 7} for n in ("a:1", "m:latest")]},
+            {"name": "m:latest", "created": 7},
+        ),
+        ({"data": [{"id": "me/m:q4", "owned_by": "vllm", "created": 7}]}, {"name": "me/m:q4"}),
+        ({"revisions": {"m": "abc", "n": "def"}}, {"name": "m", "revision": "abc"}),
+        ({"revisions": {"n": "def"}}, {}),
         ({"data": [{"id": "a"}, {"id": "b"}]}, {}),
         ({"models": "none"}, {}),
     ],

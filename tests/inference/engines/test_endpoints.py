@@ -11,7 +11,7 @@ from email.utils import formatdate
 import pytest
 from typesafe_sdk import TypeSafeClient
 
-from nevkit.core.errors import BenchError, BenchWarning
+from nevkit.core.errors import BenchError
 from nevkit.sources.retries import retry_after
 from tests.support.running import ask, hurry, number_of
 from tools.fixtures.made_up_rows import chat_rows, read_lines, record, request_of, step_rows
@@ -284,12 +284,6 @@ def test_private_content_is_not_quoted_from_a_complaint():
     assert lines["r0"]["error"] == "refused (HTTP 422)"
 
 
-def test_a_request_cut_by_the_server_is_pointed_out():
-    cut = (200, {"answers": {"done": {"noul": 1}}, "truncated": True})
-    with ModelServer(fault=on_row(0, cut)) as server, pytest.warns(BenchWarning, match="cut 1 req"):
-        ask(step_rows(2), server.url)
-
-
 def test_a_restart_with_another_checkpoint_is_noticed(tmp_path):
     def fault(body):
         if number_of(body) == 4:
@@ -330,14 +324,6 @@ def test_chat_uses_the_benchmarks_settings_and_the_servers_one_model():
     assert lines["c0"]["prediction"].startswith("#button-")
     assert (lines["c0"]["finish_reason"], lines["c0"]["input_tokens"]) == ("stop", 30)
     assert (outcome.meta["settings"], outcome.meta["changed_settings"]) == (own, {})
-
-
-def test_a_setting_that_the_server_does_not_know_comes_with_its_fix():
-    unknown = (422, {"detail": "Unexpected fields in the request: {'reasoning'}"})
-    with ModelServer(fault=lambda body: "reasoning" in body and unknown) as server:
-        with pytest.warns(BenchWarning, match="--set reasoning=null"):
-            ask(chat_rows("?"), server.url)
-        assert ask(chat_rows("?"), server.url, settings={"reasoning": None})[1].tally.answered == 1
 
 
 def test_chat_needs_a_model_where_the_server_lists_none():

@@ -128,7 +128,7 @@ def test_a_file_that_may_be_of_two_checkpoints_is_marked_and_never_resumed(serve
 
 def test_a_list_that_only_describes_and_dates_its_model_identifies_it(server, out):
     entry = {"name": "m", "description": "checkpoint A", "release_date": "2026-01-01"}
-    server.listing = lambda: {"models": [entry]}
+    server.listing = lambda path: {"models": [entry]}
     ask(step_rows(3), server.url, out)
     assert asked_again(server, out) == [3, 4, 5]
     entry["description"] = "checkpoint B"

@@ -1,13 +1,12 @@
 """From what a user typed to an endpoint's full address."""
 
 import ipaddress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from nevkit.core.errors import BenchError
 
 LOCAL_SERVER = "http://127.0.0.1:8009"
-OPENROUTER = "https://openrouter.ai/api/v1"
 PATHS = {"systemone": "/systemone", "chat": "/chat/completions"}
 _PORTS = {"http": 80, "https": 443}
 
@@ -80,9 +79,15 @@ def endpoint_of(text: str, request_format: str) -> Address:
     return address
 
 
-def listing_of(endpoint: Address, request_format: str) -> Address | None:
-    """Where the endpoint's server lists its models, if its path follows the convention."""
+def listings_of(endpoint: Address, request_format: str, query: str) -> list[Address]:
+    """Where the endpoint's server may list its models, if its path follows the convention."""
     path = endpoint.path.rstrip("/")
     if not path.endswith(PATHS[request_format]):
-        return None
-    return endpoint.with_path(path.removesuffix(PATHS[request_format]) + "/models")
+        return []
+    base = path.removesuffix(PATHS[request_format])
+    queries = "&".join(filter(None, (endpoint.query, query)))
+    found = [replace(endpoint, path=f"{base}/models", query=queries)]
+    # laya-serve has no list, but its health check names what it has loaded.
+    if request_format == "systemone" and base.endswith("/v1"):
+        found.append(endpoint.with_path(f"{base.removesuffix('/v1')}/health"))
+    return found

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from nevkit.core.errors import BenchError
-from nevkit.inference.engines.http.address import Address, parse_address, with_scheme
+from nevkit.inference.engines.http.address import Address
+from nevkit.inference.engines.http.providers import PROVIDERS
 
-_TYPESAFE = "https://api.typesafe.ai"
-_JEV_HOSTS = (_TYPESAFE, "https://opencode.ai")
 _WORDS_OR_NUMBER = re.compile(r"[A-Za-z_ -]+|[\d.]+")
 
 
@@ -23,24 +22,17 @@ class Key:
 def key_for(address: Address, request_format: str, given: str | None) -> Key | None:
     """The key that the user gave for this run, else the one that is meant for this host."""
     if given is not None:
-        return _checked("the given key", given)
+        return checked_key("the given key", given)
     for name in variables_for(address, request_format):
         if os.environ.get(name, "").strip():
-            return _checked(name, os.environ[name])
+            return checked_key(name, os.environ[name])
     return None
 
 
 def variables_for(address: Address, request_format: str) -> list[str]:
     """The environment variables whose keys may be sent to this address."""
-    origin = address.origin
-    meant = {"OPENROUTER_API_KEY": origin == "https://openrouter.ai"}
-    if request_format == "chat":
-        meant["OPENAI_API_KEY"] = origin == _origin("OPENAI_BASE_URL", "https://api.openai.com")
-    else:
-        by_default = origin if address.is_loopback or origin in _JEV_HOSTS else ""
-        meant["JEV_API_KEY"] = origin == _origin("JEV_URL", by_default)
-        meant["TYPESAFE_API_KEY"] = origin == _origin("TYPESAFE_BASE_URL", _TYPESAFE)
-    return [name for name, allowed in meant.items() if allowed]
+    keys = (key for provider in PROVIDERS for key in provider.keys)
+    return [k.name for k in keys if request_format in k.request_formats and k.may_go_to(address)]
 
 
 def secrets_of(address: Address, key: Key | None) -> list[str]:
@@ -54,16 +46,7 @@ def is_distinctive(secret: str) -> bool:
     return len(secret) >= (12 if _WORDS_OR_NUMBER.fullmatch(secret) else 6)
 
 
-def _origin(variable: str, default: str) -> str:
-    if not os.environ.get(variable, "").strip():
-        return default
-    try:
-        return parse_address(with_scheme(os.environ[variable])).origin
-    except BenchError:
-        return ""
-
-
-def _checked(name: str, value: str) -> Key:
+def checked_key(name: str, value: str) -> Key:
     value = value.strip()
     if not (value and value.isascii() and value.isprintable()):
         raise BenchError(

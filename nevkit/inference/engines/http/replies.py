@@ -1,13 +1,14 @@
-"""Reading what a server sent back: an answer, a complaint, or a time to wait."""
+"""Reading the answer in what a server sent back."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from nevkit.core import jsontext
-from nevkit.core.errors import printable
+from nevkit.core.info import ReplyText
 from nevkit.inference.engines.base import Reply
+from nevkit.systemone.protocol import cut_flag, is_refusal
 
-MAX_DETAIL = 200
+_MAX_NAME = 200
 
 
 class UnusableError(Exception):
@@ -18,33 +19,46 @@ class UnusableError(Exception):
 
 
 def systemone_reply(body: Mapping[str, Any]) -> Reply:
+    """The questions that the model declined are left unanswered."""
+    if "answers" not in body:
+        body = _object(body.get("result"))
     if not isinstance(body.get("answers"), dict) or not body["answers"]:
         raise UnusableError("answers", '{"answers": {question name: answer, …}}')
-    usage = _object(body.get("usage"))
+    answers = {name: its for name, its in body["answers"].items() if not is_refusal(its)}
+    usage, routed = _object(body.get("usage")), _name(_object(body.get("routing")).get("model"))
     return Reply(
-        body["answers"],
+        answers or None,
+        error=None if answers else "refused (the model declined every question)",
         input_tokens=_count(usage.get("input_tokens")),
         output_tokens=_count(usage.get("output_tokens")),
-        truncated=True in (body.get("truncated"), usage.get("truncated")) or None,
-        model=_name(body.get("model")),
+        cost=_cost(usage.get("cost")),
+        truncated=cut_flag(body),
+        declined=(len(body["answers"]) - len(answers) or None) if answers else None,
+        model=routed or _name(body.get("model")),
+        router=routed and (_name(body.get("model")) or "router"),
     )
 
 
-def chat_reply(body: Mapping[str, Any]) -> Reply:
+def chat_reply(body: Mapping[str, Any], reply_text: ReplyText) -> Reply:
     choices = body.get("choices")
     choice = _object(choices[0] if isinstance(choices, list) and choices else None)
-    content, finish = _object(choice.get("message")).get("content"), choice.get("finish_reason")
+    message, finish = _object(choice.get("message")), choice.get("finish_reason")
+    content, reasoning = message.get("content"), message.get("reasoning")
     if isinstance(content, list):
         parts = [part for part in map(_object, content) if part.get("type") == "text"]
         content = "".join(str(part.get("text", "")) for part in parts)
     # A model that spends every token on reasoning has answered, with nothing.
-    if content is None and finish in ("length", "stop", "content_filter"):
+    if content is None and (reasoning or finish in ("length", "stop", "content_filter")):
         content = ""
     if not isinstance(content, str) or finish == "error":
         raise UnusableError("message", '{"choices": [{"message": {"content": …}}]}')
     usage = _object(body.get("usage"))
+    text = reply_text(content, reasoning) if isinstance(reasoning, str) else content
     return Reply(
-        content,
+        text,
+        from_reasoning=text != content or None,
+        cost=_cost(usage.get("cost")),
+        truncated=cut_flag(body),
         input_tokens=_count(usage.get("prompt_tokens")),
         output_tokens=_count(usage.get("completion_tokens")),
         finish_reason=_name(finish),
@@ -59,26 +73,6 @@ def parsed(text: str) -> Mapping[str, Any] | None:
         return None
 
 
-def inner_status(body: Mapping[str, Any] | None) -> int | None:
-    """OpenRouter reports a provider's failure inside a reply of status 200."""
-    code = _object(_object(body).get("error")).get("code")
-    return code if type(code) is int and 400 <= code < 600 else None
-
-
-def complaint(text: str) -> str:
-    """The words of an error body, on one short line."""
-    said: Any = parsed(text) or text
-    for _ in range(4):
-        if isinstance(said, list) and said:
-            said = said[0]
-        if isinstance(said, dict):
-            keys = ("detail", "error", "message", "msg")
-            said = next((said[key] for key in keys if said.get(key)), said)
-    words = said if isinstance(said, str) else jsontext.dumps(said)
-    line = " ".join(words[: 4 * MAX_DETAIL].split())
-    return printable(line if len(line) <= MAX_DETAIL else line[: MAX_DETAIL - 1] + "…")
-
-
 def _object(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
@@ -88,4 +82,8 @@ def _count(value: object) -> int | None:
 
 
 def _name(value: object) -> str | None:
-    return value[:MAX_DETAIL] if isinstance(value, str) and value else None
+    return value[:_MAX_NAME] if isinstance(value, str) and value else None
+
+
+def _cost(value: Any) -> float | None:
+    return value if type(value) in (int, float) and 0 <= value < 2**53 else None

@@ -9,9 +9,9 @@ from typing import Any
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.core.row import Row
 from nevkit.core.task import Task
-from nevkit.inference.engines import settings
 from nevkit.inference.engines.base import Engine, EngineOptions, Identity, Job, Replies
 from nevkit.inference.engines.pace import batches
+from nevkit.inference.engines.settings import Settings
 
 _SETTINGS = ("max_tokens", "temperature", "top_p")
 
@@ -19,15 +19,19 @@ _SETTINGS = ("max_tokens", "temperature", "top_p")
 class LocalEngine(Engine):
     def __init__(self, given: str | tuple[Any, Any], task: Task, options: EngineOptions) -> None:
         self.given, self.task, self.options = given, task, options
-        self.changes = options.settings or {}
-        _check_changes(self.changes)
+        self._settings = Settings(task, options)
+        if options.settings and task.info.request_format != "chat":
+            raise BenchError(
+                "A local model weighs the options of System One questions, which takes no "
+                "inference settings. Leave out --set (settings=)."
+            )
+        _check_changes(options.settings or {})
 
     def settings(self, row: Row) -> Mapping[str, Any]:
-        merged = settings.applied(self.task.info.settings(row), self.changes)
-        return {name: value for name, value in merged.items() if name in _SETTINGS}
+        return {name: v for name, v in self._settings.sent(row).items() if name in _SETTINGS}
 
     def changed_settings(self, row: Row) -> Mapping[str, Any]:
-        return settings.departures(self.task.info.settings(row), self.changes)
+        return self._settings.changed(row)
 
     def body(self, row: Row) -> Mapping[str, Any]:
         return {**row.request, **self.settings(row)}
@@ -59,7 +63,8 @@ class LocalEngine(Engine):
                     replies = [answer(self.model, batch[0].row.request)]
             latency_ms = (time.perf_counter() - start) * 1000
             for job, reply in zip(batch, replies, strict=True):
-                yield job, reply if reply.error else replace(reply, latency_ms=latency_ms)
+                whole = replace(reply, latency_ms=latency_ms, truncated=False)
+                yield job, reply if reply.error else whole
 
 
 def _check_changes(changes: Mapping[str, Any]) -> None:

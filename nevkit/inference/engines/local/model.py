@@ -13,11 +13,11 @@ from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, quoted
 from nevkit.inference.engines.base import Reply
 from nevkit.inference.engines.local.prompts import PROMPT_VERSION, Prompter
+from nevkit.inference.engines.local.weights import weights_digest
 from nevkit.sources.cache import hub_cache
 
 _OWN_HEAD = re.compile(r"(nev|kev)([-_]v?\d.*)?", re.IGNORECASE)
 _CONTEXT_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
-_SAMPLED_WEIGHTS = 2048
 _UNSTATED_CONTEXT = 2048
 
 
@@ -44,7 +44,7 @@ class LocalModel:
         if own_head or (not os.path.isdir(path) and _OWN_HEAD.fullmatch(name.rpartition("/")[2])):
             raise BenchError(
                 f"{quoted(name)} is a Nev or Kev checkpoint, which answers through its own head. "
-                "Serve it with kev.serve, and give that address as the engine."
+                "Serve it with kev.serve --port 8009, and give that address as the engine."
             )
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -68,16 +68,8 @@ class LocalModel:
         return cls(network.to(device or "cpu"), tokenizer)
 
     def fingerprint(self) -> dict[str, Any]:
-        """From the weights themselves: a name stays the same while a model is trained."""
-        parts = []
-        for name, weights in self.network.named_parameters():
-            if not weights.is_meta:
-                flat = weights.detach().reshape(-1)
-                # An odd stride does not keep to one column of a matrix.
-                sample = flat[:: len(flat) // _SAMPLED_WEIGHTS | 1].float().cpu().numpy()
-                parts += [name, sample.tobytes()]
         return {
-            "weights": jsontext.digest(*parts)[:16],
+            "weights": weights_digest(self.network),
             "template": jsontext.digest(str(self.prompter.template))[:16],
             "prompt": PROMPT_VERSION,
         }
