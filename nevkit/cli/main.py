@@ -9,12 +9,13 @@ import warnings
 from collections.abc import Sequence
 
 from nevkit import __version__
-from nevkit.core.errors import BenchError, BenchWarning, say
+from nevkit.core.errors import AllRefusedError, BenchError, BenchWarning, say
 
 COMMANDS = {
     "demo": "try all three benchmarks end to end, offline, on made-up data",
     "score": "score a predictions file, or upstream's own submission or report",
     "run": "ask a model, save its answers as they come, and score them",
+    "serve": "make any engine a System One endpoint",
     "compare": "say whether one run is better than another",
     "calibrate": "fit a temperature, and find the confidence at which a model may act alone",
     "audit": "check the benchmark itself for flaws",
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
         except BenchError as error:
             say(f"error: {error}")
-            return 2
+            return 1 if isinstance(error, AllRefusedError) else 2
         except KeyboardInterrupt:
             say("interrupted")
             return 130
@@ -62,7 +63,7 @@ def _parser(given: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == given:
-            is_own = name in ("demo", "score", "run")
+            is_own = name in ("demo", "score", "run", "serve")
             module = importlib.import_module(f"nevkit.cli.{name if is_own else 'functions'}")
             getattr(module, "add_arguments" if is_own else name)(command)
             command.set_defaults(command=name, run=module.run, format="table")

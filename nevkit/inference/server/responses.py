@@ -1,0 +1,89 @@
+"""From whatever an engine returned to a response with every field of the protocol."""
+
+import math
+from collections.abc import Mapping
+from operator import mul
+from typing import Any
+
+from nevkit.core.errors import quoted
+from nevkit.core.faults import NO_DISTRIBUTION
+from nevkit.inference.engines.base import Reply
+from nevkit.inference.server.requests import StatusError
+from nevkit.systemone.answers import Answer, MalformedError, answers_of, read_answer
+from nevkit.systemone.distributions import SCALED_FROM
+from nevkit.systemone.protocol import choice_confidence, cut_flag
+from nevkit.systemone.temperature import tempered
+
+Questions = Mapping[str, Mapping[str, Any]]
+_TOKENS = ("input_tokens", "output_tokens")
+
+
+def response_to(
+    questions: Questions, reply: Reply, model: str, temperature: float
+) -> dict[str, Any]:
+    """Raises `StatusError` unless every question has a valid answer."""
+    if reply.error is not None:
+        raise StatusError(422 if reply.error.startswith("refused") else 500, reply.error)
+    try:
+        given = answers_of(reply.prediction, questions) or {}
+    except MalformedError as error:
+        raise StatusError(500, f"The engine gave no answers: {error}.") from None
+    if temperature != 1:
+        given = tempered({"questions": questions}, given, (), temperature)
+    answers = {name: _complete(name, its, given.get(name)) for name, its in questions.items()}
+    return {"model": model, "answers": answers, "usage": _usage(reply, questions)}
+
+
+def _complete(name: str, question: Mapping[str, Any], given: Any) -> dict[str, Any]:
+    """What the engine chose and the numbers that it gave stay, so a score of either is the same."""
+    try:
+        if (answer := read_answer(question, given, False)) is None:
+            raise MalformedError("there is none")
+    except MalformedError as error:
+        raise StatusError(500, f"The engine's answer to {quoted(name)}: {error}.") from None
+    type_, options = question["type"], question["options"]
+    stated = given.get(type_) if type(given) is dict or isinstance(given, Mapping) else given
+    shares, found = _shares(answer, len(options)), {"type": type_}
+    if type_ == "noul":
+        found["noul"] = _number(stated, 1, shares[1] / (shares[0] + shares[1]))
+    elif type_ == "choice":
+        found["choice"] = options[answer.position]
+    else:
+        mean = sum(map(mul, range(len(shares)), shares)) / sum(shares)
+        found["score"] = _number(stated, len(options) - 1, min(mean, len(options) - 1))
+        found["legend"] = question["legend"]
+    if type_ != "noul":
+        found["probabilities"] = dict(zip(options, shares, strict=True))
+        found["confidence"] = choice_confidence(shares)
+    if answer.weights is not None and answer.fault and answer.fault.cause is NO_DISTRIBUTION:
+        found[SCALED_FROM] = _number(given.get(SCALED_FROM), math.inf, answer.total)
+    return found
+
+
+def _shares(answer: Answer, n_options: int) -> list[float]:
+    """A bare value is certain."""
+    if answer.weights is None:
+        shares = [0.0] * n_options
+        shares[answer.position] = 1.0
+        return shares
+    if answer.fault and answer.fault.cause is NO_DISTRIBUTION:
+        return [weight / answer.total for weight in answer.weights]
+    return answer.weights
+
+
+def _number(stated: Any, highest: float, otherwise: float) -> float:
+    stated = stated.tolist() if hasattr(stated, "tolist") else stated
+    return float(
+        stated if isinstance(stated, int | float) and 0 <= stated <= highest else otherwise
+    )
+
+
+def _usage(reply: Reply, questions: Questions) -> dict[str, Any]:
+    """0 stands for tokens that nobody counted. A function may return a whole response."""
+    whole = reply.prediction if isinstance(reply.prediction, dict) else {}
+    whole = {} if "usage" in questions or "truncated" in questions else whole
+    stated = whole["usage"] if isinstance(whole.get("usage"), dict) else {}
+    counts = {name: getattr(reply, name) or stated.get(name) for name in _TOKENS}
+    usage = {name: n if type(n) is int and 0 <= n < 2**53 else 0 for name, n in counts.items()}
+    cut = cut_flag(whole) if reply.truncated is None else reply.truncated
+    return usage if cut is None else usage | {"truncated": cut}
