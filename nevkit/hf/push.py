@@ -112,7 +112,7 @@ def _prepare(api: HfApi, upload: Upload, repo: str, private: bool) -> list[str]:
 
 def _failure(error: BaseException, repo: str, started: bool, mask: Mask) -> BenchError:
     # An upload wraps the error that stopped it.
-    while status_of(error) is None and error.__cause__ is not None:
+    while getattr(error, "response", None) is None and error.__cause__ is not None:
         error = error.__cause__
     status = status_of(error)
     if status == 401:

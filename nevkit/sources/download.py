@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
@@ -13,6 +14,8 @@ from nevkit.sources.cache import cache_folder, clear_cache_drafts, own_cache
 from nevkit.sources.text import MAX_UNPACKED, too_large
 
 TIMEOUT = 8
+ARCHIVE_TIMEOUT = 60
+"""GitHub builds an archive before it sends the first byte."""
 WITHOUT_NETWORK = (
     "Pass a local copy as data_dir (--data), or try the made-up demo data with "
     "data_dir=nev_bench.DEMO (--demo)."
@@ -25,6 +28,10 @@ class AbsentError(UnreachableError):
 
 def is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def is_archive(url: str) -> bool:
+    return urlsplit(url).path.lower().endswith(".zip")
 
 
 def shown(url: str) -> str:
@@ -49,14 +56,22 @@ def forget(url: str) -> None:
         cached_path(url).unlink(missing_ok=True)
 
 
-def download(url: str, warnings: list[str], *, pinned: bool) -> Path:
-    """The cached copy of `url`. Only a `pinned` address is trusted not to change."""
+def download(url: str, warnings: list[str], *, pinned: bool, fallback: str | None = None) -> Path:
+    """The cached copy of `url`. Only a `pinned` address is trusted not to change.
+
+    `fallback` has the same file, and is asked after a 404.
+    """
     path = cached_path(url)
     clear_cache_drafts()
     if os.path.exists(path) and (pinned or is_offline()):
         return path
     try:
-        _fetch(url, path)
+        try:
+            _fetch(url, path)
+        except AbsentError:
+            if fallback is None:
+                raise
+            _fetch(fallback, path)
     except UnreachableError as error:
         if isinstance(error, AbsentError) or not os.path.exists(path):
             raise
@@ -66,8 +81,9 @@ def download(url: str, warnings: list[str], *, pinned: bool) -> Path:
 
 def _fetch(url: str, path: Path) -> None:
     import http.client
-    import urllib.error
-    import urllib.request
+
+    from nevkit.sources.attempts import describe, retrying
+    from nevkit.sources.failures import IncompleteError, refusal_of
 
     def failure(cause: object) -> str:
         return f"Cannot download {shown(url)} ({cause}). {WITHOUT_NETWORK}"
@@ -76,19 +92,33 @@ def _fetch(url: str, path: Path) -> None:
         raise UnreachableError(failure("offline mode is on, and it is not in the cache"))
     with writing(path) as stream:
         try:
-            with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
-                length = response.length
-                size = _copy(response, stream, length, url)
-        except urllib.error.HTTPError as error:
-            error.close()
-            kind = AbsentError if error.code == 404 else UnreachableError
-            raise kind(failure(f"HTTP {error.code}")) from None
+            retrying(partial(_receive, url, stream), shown(url), has_copy=os.path.exists(path))
         except http.client.InvalidURL:
             raise UnreachableError(failure("not a valid address")) from None
-        except (OSError, http.client.HTTPException) as error:
-            raise UnreachableError(failure(getattr(error, "reason", error))) from None
-        if length is not None and size < length:
-            raise UnreachableError(failure(f"cut off after {size:,} of {length:,} bytes"))
+        except (OSError, http.client.HTTPException, IncompleteError) as error:
+            refusal = refusal_of(error)
+            kind = AbsentError if refusal and refusal.status == 404 else UnreachableError
+            raise kind(failure(describe(error))) from None
+
+
+def _receive(url: str, stream: IO[bytes]) -> None:
+    from urllib.error import HTTPError
+
+    from nevkit.sources.failures import IncompleteError
+    from nevkit.sources.opener import open_url
+
+    stream.seek(0)
+    stream.truncate()
+    try:
+        response = open_url(url, TIMEOUT, ARCHIVE_TIMEOUT if is_archive(url) else TIMEOUT)
+    except HTTPError as error:
+        error.close()
+        raise
+    with response:
+        length = response.length
+        size = _copy(response, stream, length, url)
+    if length is not None and size < length:
+        raise IncompleteError(f"cut off after {size:,} of {length:,} bytes")
 
 
 def _copy(response: IO[bytes], stream: IO[bytes], length: int | None, url: str) -> int:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from nevkit.core.errors import BenchError, quoted
 from nevkit.sources import download
@@ -147,6 +147,8 @@ def _open_zip(path: Path, location: str) -> ZipFolder:
 @dataclass(frozen=True)
 class Mirror(Folder):
     pinned: bool = False
+    fallback: str | None = None
+    """Another address of the same files, for those that `root` lacks."""
 
     def read(self, name: str) -> bytes:
         data = self.read_if_present(name)
@@ -170,25 +172,27 @@ class Mirror(Folder):
         return f"{self.root.rstrip('/')}/{quote(name)}"
 
     def _read(self, name: str) -> bytes | None:
+        url, fallback = self._url(name), self.fallback and f"{self.fallback}/{quote(name)}"
         try:
-            return _read_file(download.download(self._url(name), self.warnings, pinned=self.pinned))
+            path = download.download(url, self.warnings, pinned=self.pinned, fallback=fallback)
         except download.AbsentError:
             return None
+        return _read_file(path)
 
     def _names(self) -> list[str]:
         return []
 
 
-def open_folder(source: str, *, pinned: bool = False) -> Folder:
+def open_folder(source: str, *, pinned: bool = False, fallback: str | None = None) -> Folder:
     """Open a `data_dir`. A `pinned` address names a commit, so it is downloaded only once."""
     if not download.is_url(source):
         return LocalFolder(source) if Path(source).is_dir() else _open_zip(Path(source), source)
-    if not urlsplit(source).path.lower().endswith(".zip"):
-        return Mirror(source, pinned=pinned)
+    if not download.is_archive(source):
+        return Mirror(source, pinned=pinned, fallback=fallback)
     warnings: list[str] = []
-    path, location = download.download(source, warnings, pinned=pinned), download.shown(source)
+    path = download.download(source, warnings, pinned=pinned, fallback=fallback)
     try:
-        return replace(_open_zip(path, location), url=source, warnings=warnings)
+        return replace(_open_zip(path, download.shown(source)), url=source, warnings=warnings)
     except BenchError:
         download.forget(source)
         raise

@@ -62,15 +62,6 @@ def test_a_mirror_is_asked_again_unless_it_is_pinned(cache):
     assert "downloaded earlier" in mirror.warnings[0]
 
 
-def test_a_cut_download_leaves_nothing_behind(cache):
-    with Hub(static={"/f": b"0" * 1000}) as hub:
-        hub.cuts["/f"] = 1
-        with pytest.raises(UnreachableError, match="cut off"):
-            open_folder(hub.url, pinned=True).read("f")
-        assert not [path for path in cache.rglob("*") if path.is_file()]
-        assert len(open_folder(hub.url, pinned=True).read("f")) == 1000
-
-
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     (path := tmp_path / "f").write_text("old")
 

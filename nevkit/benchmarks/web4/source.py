@@ -55,7 +55,10 @@ def content_hash(files: Mapping[str, bytes]) -> str:
 
 def open_dataset(options: DataOptions) -> Dataset:
     pinned = options.data_dir is None
-    folder = _find(open_folder(options.data_dir or upstream()["address"], pinned=pinned))
+    source = options.data_dir or upstream()["address"]
+    # Another commit is safe to read from, because the content hash is checked.
+    fallback = upstream()["fallback_address"] if pinned else None
+    folder = _find(open_folder(source, pinned=pinned, fallback=fallback))
     read: list[str] = [INDEX]
     try:
         return _read(folder, read, pinned=pinned, demo=options.demo)

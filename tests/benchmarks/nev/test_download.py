@@ -6,6 +6,7 @@ import pytest
 
 from nevkit.core.errors import UnreachableError
 from nevkit.predictions.selection import Selection
+from tests.support.faults import record_waits
 from tests.support.hub import Hub
 from tools.fixtures.steps import lines, mixed_records, write_lines
 
@@ -62,13 +63,10 @@ def test_a_404_names_the_ways_out(hub):
 
 
 @pytest.mark.slow
-def test_a_cut_connection_leaves_no_half_file(hub):
+def test_a_cut_connection_leaves_no_half_file(hub, monkeypatch):
+    record_waits(monkeypatch)
     hub.cuts["heldout/test.jsonl"] = 1
-    try:
-        first = count()
-    except UnreachableError:
-        first = count()
-    assert (first, hub.cuts["heldout/test.jsonl"]) == (5, 0)
+    assert (count(), hub.cuts["heldout/test.jsonl"]) == (5, 0)
 
 
 def test_offline_mode_uses_a_warm_cache_and_asks_nothing(hub, monkeypatch):

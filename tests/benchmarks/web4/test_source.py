@@ -12,6 +12,7 @@ from nevkit.benchmarks.web4.source import content_hash, open_dataset, upstream
 from nevkit.core.errors import BenchError, BenchWarning, UnreachableError
 from nevkit.core.options import DataOptions
 from nevkit.hf.api import load
+from tests.support.faults import record_waits
 from tests.support.hub import Hub
 from tests.support.web4 import DEMO, TASK, rows_of
 from tools.web4_demo import write_demo
@@ -52,6 +53,7 @@ def github(cache, monkeypatch):
     with Hub(static=static) as server:
         sites = json.loads(static["/c/bench/data/v1/dataset.json"])["sites"]
         monkeypatch.setitem(upstream(), "address", f"{server.url}/c/bench/data/v1")
+        monkeypatch.setitem(upstream(), "fallback_address", f"{server.url}/second")
         monkeypatch.setitem(upstream(), "content_hash", DEMO_HASH)
         monkeypatch.setitem(upstream(), "sites", sites)
         yield server
@@ -206,8 +208,26 @@ def test_a_404_names_the_file_and_the_ways_out(github, name):
         opened(None)
 
 
-def test_a_cut_download_leaves_no_half_file(github, cache):
-    github.cuts[f"/c/bench/data/v1/{ITEMS}"] = 1
+def test_a_file_that_the_pinned_commit_lacks_comes_from_the_second(github):
+    good = github.static.pop(f"/c/bench/data/v1/{ITEMS}")
+    github.static[f"/second/{ITEMS}"] = gzip.compress(b"{}\n")
+    with pytest.raises(BenchError, match="content hash"):
+        opened(None)
+    github.static[f"/second/{ITEMS}"] = good
+    assert opened(None).files == unpacked(DEMO)
+    github.requests.clear()
+    assert (opened(None).data, github.requests) == ("official", [])
+
+
+def test_a_mirror_has_no_second_commit(github):
+    github.static[f"/second/{ITEMS}"] = github.static.pop(f"/c/bench/data/v1/{ITEMS}")
+    with pytest.raises(UnreachableError, match="404"):
+        opened(f"{github.url}/c")
+
+
+def test_a_cut_download_leaves_no_half_file(github, cache, monkeypatch):
+    record_waits(monkeypatch)
+    github.cuts[f"/c/bench/data/v1/{ITEMS}"] = 5
     with pytest.raises(UnreachableError, match=ITEMS):
         opened(None)
     assert {path.read_bytes() for path in cache.glob("downloads/*")} < set(github.static.values())

@@ -3,9 +3,10 @@
 import fnmatch
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from huggingface_hub import HfFileSystem
 
@@ -14,11 +15,14 @@ from nevkit.benchmarks.nev.mind2web.steps import COLUMNS
 from nevkit.core.errors import BenchError, UnreachableError, say
 from nevkit.core.jsontext import digest
 from nevkit.sources.atomic import writing
+from nevkit.sources.attempts import retrying
 from nevkit.sources.cache import cache_folder
 from nevkit.sources.download import is_offline
-from nevkit.sources.hub import explain
+from nevkit.sources.hub import explain_download
 from nevkit.sources.parquet import copy_columns
 from nevkit.sources.rebuilt import locked
+
+T = TypeVar("T")
 
 
 def fetch_shards(split: str, token: str | bool | None) -> Iterator[tuple[Path, str]]:
@@ -30,7 +34,8 @@ def fetch_shards(split: str, token: str | bool | None) -> Iterator[tuple[Path, s
     # The revision is pinned, so its files are asked for once.
     if not (listing := folder / f"{split}.json").exists():
         with _downloading(repo):
-            names = (str(path).rpartition("/")[2] for path in hub.ls(data, detail=False))
+            paths = _ask(repo, hub.ls, data, detail=False)
+            names = (str(path).rpartition("/")[2] for path in paths)
             if not (shards := fnmatch.filter(names, f"{split}-*.parquet")):
                 raise FileNotFoundError(f"it has no file data/{split}-*.parquet")
         with writing(listing) as stream:
@@ -43,20 +48,17 @@ def fetch_shards(split: str, token: str | bool | None) -> Iterator[tuple[Path, s
                 say(f"Fetching the text of shard {number} of {len(shards)} of {split}.")
                 with (
                     _downloading(location),
-                    hub.open(f"{data}/{name}", cache_type="none") as remote,
+                    _ask(location, hub.open, f"{data}/{name}", cache_type="none") as remote,
                 ):
-                    remote.read = partial(_read, remote.read, location)
+                    remote.read = partial(_ask, location, remote.read)
                     copy_columns(remote, COLUMNS, path, location)
         yield path, location
 
 
-def _read(read: Callable[[int], bytes], location: str, size: int = -1) -> bytes:
-    """An old `huggingface_hub` does not ask again for a range that was cut off."""
-    for _ in range(2):
-        with suppress(OSError):
-            return read(size)
+def _ask(location: str, call: Callable[..., T], *arguments: object, **keywords: object) -> T:
+    """Each request is retried on its own, so that a fault costs one range and not the shard."""
     with _downloading(location):
-        return read(size)
+        return retrying(partial(call, *arguments, **keywords), location, explain_download)
 
 
 @contextmanager
@@ -69,8 +71,9 @@ def _downloading(location: str) -> Iterator[None]:
     except BenchError:
         raise
     except Exception as error:
+        cause = explain_download(error.__cause__ or error)
         raise UnreachableError(
-            f"Cannot download {location} from the Hub ({explain(error.__cause__ or error)}). "
+            f"Cannot download {location} from the Hub ({cause}). "
             "Shards that are done stay in the cache, so you can try again. Or pass a local copy as "
             "mind2web= (--mind2web), or try the made-up demo data with data_dir=nev_bench.DEMO "
             "(--demo)."
