@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 from types import ModuleType
 
 import huggingface_hub
@@ -52,6 +54,18 @@ class TestWithTheHubsTypes:
             assert entry.notes.startswith("demo data; ")
             assert f"{result[name + '_ci'][1]:.4f}" in entry.notes
             assert entry.notes.endswith(result["signature"])
+
+    @pytest.mark.parametrize("benchmark", ["nev-bench", "web4-bench", "wci-bench"])
+    def test_the_documented_eval_yaml_lists_the_default_ids(self, benchmark):
+        page = (Path(__file__).parents[3] / "docs/hub.md").read_text("utf-8")
+        files = map(yaml.safe_load, re.findall(r"(?s)```yaml\n(.*?)```", page))
+        (tasks,) = (file["tasks"] for file in files if file["name"] == benchmark)
+        result = scored(benchmark)
+        # Some rates need other data or options, and a task must be there for each.
+        result.figures.update(dict.fromkeys(result.task.info.rates, 0.5))
+        written = entries(result.to_eval_results("me/data"))
+        assert [task["id"] for task in tasks] == [entry.task_id for entry in written]
+        assert all(task["id"].startswith(f"{task['config']}_{task['split']}_") for task in tasks)
 
     def test_a_task_id_gives_one_entry_with_its_revision_and_source(self):
         result = scored("nev", flat=True)
