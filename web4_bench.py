@@ -384,6 +384,7 @@ def export(
     *,
     teacher: Predictions | None = None,
     allow_test: bool = False,
+    soft_targets: bool = False,
     config: str | None = None,
     split: str | Sequence[str] | None = None,
     sample: int | None = None,
@@ -397,6 +398,8 @@ def export(
         out: The JSON Lines file to write, gzipped if its name ends in `.gz`.
         teacher: A model's predictions, with ids. They label the questions that have no label.
         allow_test: Export a test split. Training on it voids every score there.
+        soft_targets: Write `target`, which Kev's trainer learns from: the teacher's probabilities,
+            or equal weights over the accepted answers.
         config: The config; by default that of the predictions, else the first.
         split: The split; by default that of the predictions, else the test split.
         sample: Only this many rows, always the same ones.
@@ -405,7 +408,8 @@ def export(
         token: A Hugging Face token.
 
     Returns:
-        A dict with the `path` and counts of records and questions.
+        A dict with the `path`, counts of records and questions, and `max_state`: an estimate of the
+        `--max_state` that Kev's trainer needs.
 
     Example:
         >>> import web4_bench

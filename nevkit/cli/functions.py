@@ -53,6 +53,8 @@ def export(parser: ArgumentParser) -> None:
     parser.add_argument("--teacher", metavar="FILE", help="predictions that label the unlabelled")
     voids = "export a test split; this disqualifies an entry"
     parser.add_argument("--allow-test", action="store_true", help=voids)
+    soft = "write `target`: the teacher's probabilities, or equal weights over accepted answers"
+    parser.add_argument("--soft-targets", action="store_true", help=soft)
 
 
 def submit(parser: ArgumentParser) -> None:

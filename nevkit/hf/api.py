@@ -273,6 +273,7 @@ def export(
     *,
     teacher: Predictions | None = None,
     allow_test: bool = False,
+    soft_targets: bool = False,
     **keywords: object,
 ) -> ShownDict:
     """Write labelled records for training, as Kev's trainer and `records=` read them.
@@ -281,9 +282,12 @@ def export(
         out: The JSON Lines file to write, gzipped if its name ends in `.gz`.
         teacher: A model's predictions, with ids. They label the questions that have no label.
         allow_test: Export a test split. Training on it voids every score there.
+        soft_targets: Write `target`, which Kev's trainer learns from: the teacher's probabilities,
+            or equal weights over the accepted answers.
 
     Returns:
-        A dict with the `path` and counts of records and questions.
+        A dict with the `path`, counts of records and questions, and `max_state`: an estimate of
+        the `--max_state` that Kev's trainer needs.
 
     Example:
         >>> import $module
@@ -293,7 +297,7 @@ def export(
     """
     asked, path = Selection.of(benchmark, keywords), Path(out).expanduser()
     given = None if teacher is None else as_scorable(teacher)
-    return emitted(asked, lambda: exporting.export(asked, path, given, allow_test))
+    return emitted(asked, lambda: exporting.export(asked, path, given, allow_test, soft_targets))
 
 
 def build(benchmark: str, out: PathLike, **keywords: object) -> ShownDict:

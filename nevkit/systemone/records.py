@@ -7,7 +7,7 @@ from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.core.prediction import is_absent
-from nevkit.core.row import Origin, Row, Scalar
+from nevkit.core.row import Origin, Reference, Row, Scalar
 from nevkit.predictions.lines import DECIDING_KEYS
 from nevkit.systemone.labelled import Labelled
 from nevkit.systemone.targets import targets_of
@@ -24,6 +24,7 @@ STEP_COLUMNS: Mapping[str, type] = {
     "n_options": int,
 }
 _GROUPS = ("annotation_id", "group", "group_id")
+_GROUPED = "group "
 _SAID = ("step", "condition", "goal")
 _ARROWS_OWN = ("__filename", "__fragment_index", "__batch_index", "__last_in_fragment")
 _TAKEN = (*STEP_COLUMNS, "request", "reference", *_ARROWS_OWN)
@@ -41,7 +42,8 @@ def record_row(
     values |= _step(record)
     holders = (record.meta, record.extra, record.extra.get("meta"), record.extra.get("metadata"))
     groups = (its.get(key) for its in holders if isinstance(its, dict) for key in _GROUPS)
-    group = next((found for found in groups if not is_absent(found)), None)
+    alone = own_group_id(id)
+    group = next((found for found in groups if not is_absent(found) and found != alone), None)
     if part_of(record.meta, "export", "private") is True:
         origin = replace(origin, private=True)
     return origin.row(
@@ -49,11 +51,24 @@ def record_row(
         {name: _typed(values.get(name), type_) for name, type_ in columns.items()},
         record.request,
         digest,
-        cluster=id if group is None else f"group {group}",
+        cluster=id if group is None else f"{_GROUPED}{group}",
         questions=record.questions,
         meta=record.meta,
         **({"extra": record.extra} if record.extra else {}),
     )
+
+
+def own_group_id(id: str) -> str:
+    """The `group_id` of a record in no group. Its bare id could be the name of another's group."""
+    return f"record:{id}"
+
+
+def group_id(reference: Reference) -> str:
+    """The `group_id` from which `record_row` makes the row's cluster again."""
+    cluster = str(reference.get("cluster", reference["id"]))
+    if "meta" in reference and cluster == reference["id"]:
+        return own_group_id(cluster)
+    return cluster.removeprefix(_GROUPED)
 
 
 def describe(description: object) -> str | None:

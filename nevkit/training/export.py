@@ -15,6 +15,7 @@ from nevkit.scoring.score import Scorable
 from nevkit.sources.atomic import check_replaceable
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.sources.jsonlines import write_lines
+from nevkit.training.context import DEFAULT_MAX_STATE, HIGHEST_MAX_STATE, needed_max_state
 from nevkit.training.records import export_mark, labelled_record
 from nevkit.training.teacher import Lesson, lessons
 
@@ -26,24 +27,36 @@ _COUNTS = {
     "questions_labelled": "  labelled by the data",
     "questions_from_teacher": "  labelled by a teacher",
     "questions_with_teacher": "  with a teacher's probabilities",
+    "questions_with_several_answers": "  with several accepted answers",
+    "questions_with_target": "  with a soft target",
     "questions_dropped": "questions dropped for want of a label",
     "records_dropped": "records dropped for want of a label",
+    "max_state": "--max_state for Kev's trainer (a high estimate)",
+    "records_too_long": f"  records that may need more than its highest, {HIGHEST_MAX_STATE}",
 }
 
 
-def export(asked: Selection, path: Path, teacher: Scorable | None, allow_test: bool) -> ShownDict:
+def export(
+    asked: Selection, path: Path, teacher: Scorable | None, allow_test: bool, soft_targets: bool
+) -> ShownDict:
     """Write labelled records as JSON Lines."""
     selection = _training_rows(asked, allow_test)
     _check_output(path, selection.data_options.records)
     if not (references := selection.references()):
         raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
     taught, warnings = lessons(teacher, selection, references)
-    counts = Counter[str]()
+    counts = Counter(max_state=DEFAULT_MAX_STATE)
     # ASCII survives any trainer's default encoding, and its `splitlines`.
-    write_lines(path, _records(selection, taught, counts), ascii_only=True)
+    write_lines(path, _records(selection, taught, soft_targets, counts), ascii_only=True)
     if counts["private"]:
         source = selection.benchmark.private_source
         warnings.append(f"{path} holds {source} test text, which must not be published.")
+    if too_long := counts["records_too_long"]:
+        warnings.append(
+            f"{too_long:,} of {counts['records']:,} records may need more than --max_state "
+            f"{HIGHEST_MAX_STATE}, the highest that Kev's trainer takes. It drops those that do "
+            f"not fit: pass {HIGHEST_MAX_STATE}, and check how many it keeps."
+        )
     values = {
         "path": str(path),
         "split": "+".join(selection.splits),
@@ -52,7 +65,11 @@ def export(asked: Selection, path: Path, teacher: Scorable | None, allow_test: b
     }
     about = {"demo": f"{values['split']}, demo data", "custom": "your own records"}
     title = f"Wrote {path} ({about.get(values['data'], values['split'])})"
-    lines = [(words, f"{values[name]:,}") for name, words in _COUNTS.items()]
+    # `max_state` is copied into a flag, so it has no comma.
+    lines = [
+        (words, format(values[name], "" if name == "max_state" else ","))
+        for name, words in _COUNTS.items()
+    ]
     return ShownDict(values, [Table(title, (), lines)], warnings)
 
 
@@ -102,10 +119,10 @@ def _is_export(path: Path) -> bool:
 
 
 def _records(
-    selection: Selection, taught: Iterable[Lesson], counts: Counter[str]
+    selection: Selection, taught: Iterable[Lesson], soft_targets: bool, counts: Counter[str]
 ) -> Iterator[Mapping[str, Any]]:
     for row, lesson in zip(selection.rows(), taught, strict=True):
-        record = labelled_record(row, lesson, selection.task.info.breakdowns)
+        record = labelled_record(row, lesson, selection.task.info.breakdowns, soft_targets)
         questions = record["questions"].values() if record else ()
         counts["questions_dropped"] += len(row.reference["questions"]) - len(questions)
         counts["records" if record else "records_dropped"] += 1
@@ -115,7 +132,12 @@ def _records(
                 ["questions", "questions_from_teacher" if is_taught else "questions_labelled"]
             )
             counts["questions_with_teacher"] += "teacher" in question
+            counts["questions_with_several_answers"] += "accept" in question
+            counts["questions_with_target"] += "target" in question
         if record:
+            needed = needed_max_state(record)
+            counts["max_state"] = max(counts["max_state"], needed)
+            counts["records_too_long"] += needed > HIGHEST_MAX_STATE
             counts["private"] += bool(record["_meta"]["export"].get("private"))
             yield record
     if not counts["records"]:

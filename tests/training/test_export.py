@@ -60,6 +60,7 @@ def test_own_records_need_no_leave_and_keep_all_but_unlabelled_questions(tmp_pat
     written = export("nev", tmp_path / "out.jsonl", records=[OWN])
     (record,) = read(tmp_path / "out.jsonl")
     assert record["_meta"].pop("export")["format"] == 1
+    assert record["_meta"].pop("group_id") == "record:one"
     pick = OWN["questions"]["pick"] | {"accept": ["2", "b"]}
     expected = OWN | {"questions": {"pick": pick, "level": OWN["questions"]["level"]}}
     assert json.dumps(record) == json.dumps(expected)
