@@ -10,7 +10,6 @@ from nevkit.core.prediction import Details
 
 SMALLEST_CONTEXT = 256
 """A lower count is no context's size. Some servers report a placeholder."""
-_FEWEST_ALIKE = 3
 _CHANCE_SPREAD = 64
 """Prompts whose lengths differ by no more characters may have equal counts by chance."""
 
@@ -37,11 +36,14 @@ class Ceiling:
 
     @property
     def tokens(self) -> float | None:
-        is_power_of_two = self._tokens == int(self._tokens) and int(self._tokens).bit_count() == 1
-        is_shared = len(self._lengths) >= _FEWEST_ALIKE and (
-            max(self._lengths) - min(self._lengths) > _CHANCE_SPREAD
+        count, lengths = int(self._tokens), self._lengths
+        is_round = count % 512 == 0 or count % 1000 == 0 or (count + 1).bit_count() == 1
+        is_context = (
+            self._n_flagged
+            or count.bit_count() == 1
+            or (len(lengths) >= 2 and is_round)
+            or (len(lengths) >= 3 and max(lengths) - min(lengths) > _CHANCE_SPREAD)
         )
-        is_context = is_power_of_two or is_shared or self._n_flagged
         return self._tokens if self._n_silent and is_context else None
 
     @property
