@@ -14,6 +14,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from nevkit.systemone.baselines import answer_first
 from perf.timing import report
 from tools.fixtures.served import served
 
@@ -32,14 +33,37 @@ def step(n_elements: int = 60) -> bytes:
         name: {"type": "choice", "instructions": asking, "criteria": criteria}
         for name, criteria in choices.items()
     } | {"done": {"type": "noul", "instructions": "Is it open?"}}
-    body = {"model": "m", "state": {"text": "", "elements": elements}, "questions": questions}
-    body["state"]["text"] = ("Some words of a page. " * BYTES)[: BYTES - len(json.dumps(body))]
+    return padded({"elements": elements}, questions)
+
+
+def item(n_sources: int = 9) -> bytes:
+    """Shaped like web4's: a small state, and three questions on each source."""
+    questions = {}
+    for n in range(n_sources):
+        source = {"id": f"source-{n}", "what": "What it shows. " * 9, "tags": ["a", "b", "c"]}
+        asking = {"instructions": {"question": "A question of some length? " * 3, "source": source}}
+        levels = ["hidden: not shown", "minor: low on the page", "standard", "featured"]
+        questions[f"relevance:{n}"] = {"type": "noul", **asking}
+        questions[f"salience:{n}"] = {"type": "score", **asking, "criteria": levels}
+        components = dict.fromkeys(["card", "list", "banner"], "When this one fits best. " * 2)
+        questions[f"component:{n}"] = {"type": "choice", **asking, "criteria": components}
+    return padded({"device": "desktop"}, questions)
+
+
+def padded(state: dict[str, object], questions: object) -> bytes:
+    body = {"model": "m", "state": state, "questions": questions}
+    state["text"] = ""
+    state["text"] = ("Some words of a page. " * BYTES)[: BYTES - len(json.dumps(body))]
     return json.dumps(body).encode()
 
 
-def nothing(request: object) -> dict[str, object]:
-    """The engine. The server still has to write a probability for every option."""
-    return {"operation": "CLICK", "click_target": "2", "done": False}
+SHAPES = {"a step with 60 elements": step(), "27 small questions": item()}
+READY = [answer_first(json.loads(body)) for body in SHAPES.values()]
+
+
+def nothing(request: dict[str, dict[str, object]]) -> object:
+    """The engine. The server still checks every answer, and writes it out."""
+    return READY["operation" not in request["questions"]]
 
 
 def bare() -> None:
@@ -79,8 +103,8 @@ async def load(port: int, requests: list[tuple[bytes, int | None]]) -> None:
     await asyncio.gather(*(connection() for _ in range(CONNECTIONS)))
 
 
-def rate(port: int) -> float:
-    requests, start = [(posted(step()), 200)] * REQUESTS, time.perf_counter()
+def rate(port: int, body: bytes) -> float:
+    requests, start = [(posted(body), 200)] * REQUESTS, time.perf_counter()
     asyncio.run(load(port, requests))
     return REQUESTS / (time.perf_counter() - start)
 
@@ -111,20 +135,18 @@ def main() -> bool:
         served(command=floor_command) as floor,
         served("--engine", "perf.serve_rate:nothing") as ours,
     ):
-        rounds = [(rate(floor.port), rate(ours.port)) for _ in range(ROUNDS)]
-        bare_rate, our_rate = map(max, zip(*rounds, strict=True))
-        print(f"{our_rate:,.0f} requests a second; the bare handler: {bare_rate:,.0f}")
+        met = []
+        for shape, body in SHAPES.items():
+            rounds = [(rate(floor.port, body), rate(ours.port, body)) for _ in range(ROUNDS)]
+            bare_rate, our_rate = map(max, zip(*rounds, strict=True))
+            print(f"{shape}, {len(body):,} bytes: {our_rate:,.0f} a second; bare {bare_rate:,.0f}")
+            met.append(report("share of the bare rate", our_rate / bare_rate, at_least=0.5))
         asyncio.run(load(ours.port, mixed(SOAK // 10)))
         before = resident_mib(ours.process.pid)
         asyncio.run(load(ours.port, [*mixed(SOAK), (posted(step()), 200)]))
         after = resident_mib(ours.process.pid)
         print(f"{before:.1f} MiB before {SOAK:,} more requests, and {after:.1f} MiB after")
-    return all(
-        [
-            report("share of the bare handler's rate", our_rate / bare_rate, at_least=0.5),
-            report("memory, as a multiple of that before", after / before, at_most=1.05),
-        ]
-    )
+    return report("memory, as a multiple of that before", after / before, at_most=1.05) and all(met)
 
 
 if __name__ == "__main__":

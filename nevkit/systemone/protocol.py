@@ -70,4 +70,5 @@ def build_answer(question: Mapping[str, Any], probabilities: Sequence[float]) ->
 def choice_confidence(probabilities: Sequence[float]) -> float:
     """The `confidence` field as TypeSafe's and Kev's servers fill it. No metric reads it."""
     n = len(probabilities)
-    return min(max((n * max(probabilities) - 1) / (n - 1), 0.0), 1.0) if n > 1 else 1.0
+    confidence = (n * max(probabilities) - 1) / (n - 1) if n > 1 else 1.0
+    return 0.0 if confidence < 0 else 1.0 if confidence > 1 else confidence

@@ -15,6 +15,7 @@ from nevkit.systemone.protocol import choice_confidence, cut_flag
 from nevkit.systemone.temperature import tempered
 
 Questions = Mapping[str, Mapping[str, Any]]
+_FLOAT = frozenset({float})
 _TOKENS = ("input_tokens", "output_tokens")
 
 
@@ -30,8 +31,42 @@ def response_to(
         raise StatusError(500, f"The engine gave no answers: {error}.") from None
     if temperature != 1:
         given = tempered({"questions": questions}, given, (), temperature)
-    answers = {name: _complete(name, its, given.get(name)) for name, its in questions.items()}
+    answers = {
+        name: _if_usual(its, given.get(name)) or _complete(name, its, given.get(name))
+        for name, its in questions.items()
+    }
     return {"model": model, "answers": answers, "usage": _usage(reply, questions)}
+
+
+def _if_usual(question: Mapping[str, Any], given: Any) -> dict[str, Any] | None:
+    """What `_complete` makes of an answer as `answers()` writes it, three times as fast."""
+    type_ = question["type"]
+    if type(given) is not dict or given.get("type") != type_ or SCALED_FROM in given:
+        return None
+    value = given.get(type_)
+    if type_ == "noul":
+        return {"type": type_, "noul": value} if type(value) is float and 0 <= value <= 1 else None
+    shares = given.get("probabilities")
+    if type(shares) is not dict or list(shares) != question["options"]:
+        return None
+    weights = [*shares.values()]
+    if not (
+        _FLOAT.issuperset(map(type, weights)) and min(weights) >= 0 and 0.999 < sum(weights) < 1.001
+    ):
+        return None
+    if type_ == "choice" and type(value) is str and value in shares:
+        found = {"type": type_, "choice": value, "probabilities": shares}
+    elif type_ == "score" and type(value) is float and 0 <= value <= len(weights) - 1:
+        found = {
+            "type": type_,
+            "score": value,
+            "legend": question["legend"],
+            "probabilities": shares,
+        }
+    else:
+        return None
+    found["confidence"] = choice_confidence(weights)
+    return found
 
 
 def _complete(name: str, question: Mapping[str, Any], given: Any) -> dict[str, Any]:

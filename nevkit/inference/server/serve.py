@@ -1,6 +1,7 @@
 """Starting the server: its checks, its identity and its threads."""
 
 import asyncio
+import gc
 import logging
 import socket
 import threading
@@ -27,6 +28,7 @@ from nevkit.systemone.temperature import HIGHEST, LOWEST
 KEY_VARIABLE = "NEV_BENCH_SERVE_KEY"
 _IDLE_CONNECTION = 75.0
 _BACKLOG = 1024
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ def serve(engine: Engine, serving: Serving, options: EngineOptions) -> None:
 
         worker = Worker(engine, respond, serving.max_queue, options.at_once)
         listing = {"models": [_described(name, identity, serving.temperature, options)]}
+        # Requests make many short-lived objects and no cycles, which the collector walks in vain.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         with _listening(listener, Routes(worker, listing, key)):
             address = Address("http", serving.host, listener.getsockname()[1], "/v1/systemone")
             say(f"Serving {name} at {address}{', with a key' if key else ''}. Ctrl-C stops it.")
