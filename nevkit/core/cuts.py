@@ -3,10 +3,11 @@
 A server that keeps only what fits its context counts the same number for every longer prompt.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from nevkit.core.prediction import Details
+from nevkit.core.prediction import Details, Prediction
 
 SMALLEST_CONTEXT = 256
 """A lower count is no context's size. Some servers report a placeholder."""
@@ -50,6 +51,14 @@ class Ceiling:
     def n_cut(self) -> int:
         """Of the prompts that are not flagged themselves."""
         return 0 if self.tokens is None else self._n_silent
+
+
+def ceiling_of(predictions: Iterable[Prediction]) -> float | None:
+    ceiling = Ceiling()
+    for prediction in predictions:
+        for details in prediction.details:
+            ceiling.add(details)
+    return ceiling.tokens
 
 
 def is_cut(details: Details, ceiling: float | None) -> bool:

@@ -24,8 +24,8 @@ class Fault(NamedTuple):
 
 
 MORE_CONTEXT = (
-    "The model did not see all of them. Give it a longer context: start Ollama with "
-    "OLLAMA_CONTEXT_LENGTH=32768, or ask Laya with --set max_len=8192 --set head_max_len=4096."
+    "The model saw only a part of each. Give it a longer context (for Ollama: "
+    "OLLAMA_CONTEXT_LENGTH=32768; for Laya: --set max_len=8192 --set head_max_len=4096)."
 )
 
 NO_LINE = Cause(

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from nevkit.core import faults
-from nevkit.core.cuts import Ceiling, is_cut
+from nevkit.core.cuts import ceiling_of, is_cut
 from nevkit.core.errors import some
 from nevkit.core.faults import Cause, Fault
 from nevkit.core.prediction import Details, Prediction, Run, early_ending
@@ -53,7 +53,7 @@ def account(
     for id, fault in chain((("", fault) for fault in run.faults), earlier):
         add(id, fault)
     lacking = found.get(faults.NO_LINE, _Found()).ids
-    ceiling = _ceiling(run.predictions.values() or predictions)
+    ceiling = ceiling_of(run.predictions.values() or predictions)
     for prediction, verdict in zip(predictions, verdicts, strict=True):
         if verdict.id not in lacking and (not run.predictions or verdict.id in run.predictions):
             for fault in _of_row(prediction.details, verdict, run, ceiling):
@@ -63,14 +63,6 @@ def account(
         for cause, its in sorted(found.items(), key=lambda pair: (-pair[1].n, pair[0].name))
         if cause.figure is None or figures.get(cause.figure) is not None
     ]
-
-
-def _ceiling(predictions: Iterable[Prediction]) -> float | None:
-    ceiling = Ceiling()
-    for prediction in predictions:
-        for details in prediction.details:
-            ceiling.add(details)
-    return ceiling.tokens
 
 
 def _of_row(

@@ -10,7 +10,7 @@ from nevkit.core.arithmetic import add_up, round_half_up
 from nevkit.core.errors import quoted, some
 from nevkit.core.faults import UNREAD, Fault
 from nevkit.core.prediction import is_absent
-from nevkit.systemone.distributions import SCALED_FROM, is_distribution, off_sum
+from nevkit.systemone.distributions import NO_PROBABILITIES, SCALED_FROM, is_distribution, off_sum
 from nevkit.systemone.protocol import is_refusal, option_name
 
 MAX_PYTHON_LITERAL = 2**20
@@ -130,6 +130,8 @@ def _with_fault(answer: Answer, given: Mapping[str, Any], unread: list[str]) -> 
         return answer._replace(fault=Fault(UNREAD, str(unread[0])))
     if SCALED_FROM not in given or is_absent(given[SCALED_FROM]):
         return answer
+    if _number(given[SCALED_FROM]) == NO_PROBABILITIES:
+        return Answer(answer.position)
     return answer._replace(fault=off_sum(_number(given[SCALED_FROM]), 0, 0))
 
 

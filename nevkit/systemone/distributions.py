@@ -6,6 +6,8 @@ from nevkit.core.faults import NO_DISTRIBUTION, Fault
 
 SCALED_FROM = "scaled_from"
 """The key under which `answers()` keeps a sum that it had to scale away."""
+NO_PROBABILITIES = 0
+"""Its value where the model gave none, and `serve` had to write some."""
 
 _ROUNDING = 0.005 + 1e-9
 """What one number loses at two decimals, the fewest that a server gives."""

@@ -6,6 +6,7 @@ from typing import Any
 SENT = ("type", "instructions", "criteria")
 """The keys of a question that a model may see."""
 GRADED_TYPES = ("noul", "choice", "score")
+REFUSAL: Mapping[str, Any] = {"type": "refusal"}
 DEFAULT_MODEL = "jev-latest"
 UNDATED = "1970-01-01"
 """The `release_date`, which a list of models must have, of a model that has none."""
@@ -20,7 +21,7 @@ def sent_questions(questions: Mapping[str, Any]) -> dict[str, Any]:
 
 def is_refusal(answer: object) -> bool:
     """Whether the model declined the question."""
-    return isinstance(answer, dict) and answer.get("type") == "refusal"
+    return isinstance(answer, dict) and answer.get("type") == REFUSAL["type"]
 
 
 def cut_flag(response: Mapping[str, Any]) -> bool | None:

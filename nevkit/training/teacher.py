@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from nevkit.core.cuts import ceiling_of, is_cut
 from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.faults import MORE_CONTEXT
 from nevkit.core.prediction import Prediction, Run
 from nevkit.core.row import Reference
 from nevkit.core.spool import Spool, fetched
@@ -83,6 +85,11 @@ def lessons(
             f"{run.location} has {gaps.malformed:,} malformed answers, which are left out. "
             f"{gaps.first_malformed}"
         )
+    if cut := _cut_rows(run, references):
+        notes.append(
+            f"{run.location}: the teacher's server cut the requests of {len(cut):,} rows short "
+            f"({some(cut)}). Their answers are exported all the same. {MORE_CONTEXT}"
+        )
     if gaps.lacking_repeat:
         notes.append(
             f"{run.location} lacks a repeat for {gaps.lacking_repeat:,} rows. Their other repeats "
@@ -95,6 +102,12 @@ def lessons(
             "logits."
         )
     return map(fetched, found), notes
+
+
+def _cut_rows(run: Run, references: Sequence[Reference]) -> list[str]:
+    ceiling, ids = ceiling_of(run.predictions.values()), (ref["id"] for ref in references)
+    details = {id: run.predictions.get(id, Prediction()).details for id in ids}
+    return [id for id, repeats in details.items() if any(is_cut(its, ceiling) for its in repeats)]
 
 
 def _run(teacher: Scorable, selection: Selection) -> Run:

@@ -122,3 +122,15 @@ def test_a_servers_own_flag_is_counted(bench, flag, cli, tmp_path):
     assert result["run"]["truncated"] == result["faults"]["truncated_requests"] == 1
     out.write_text(json.dumps({"id": read_lines(out)[1][0]["id"], "prediction": response}))
     assert scored(cli, "score", bench, out, "--demo")["faults"]["truncated_requests"] == 1
+
+
+@pytest.mark.slow
+def test_an_export_warns_of_a_teacher_that_was_cut(cli, tmp_path):
+    def cut_the_first(body):
+        return 200, server.reply(body) | {"truncated": len(server.bodies) == 1}
+
+    teacher, rows = tmp_path / "teacher.jsonl", ["nev", "--demo", "--split", "calibration"]
+    with ModelServer(fault=cut_the_first) as server:
+        scored(cli, "run", *rows, "--engine", server.url, "--out", teacher)
+    _, _, err = cli("export", *rows, "--teacher", teacher, "--out", tmp_path / "out.jsonl")
+    assert "cut the requests of 1 rows" in err

@@ -22,6 +22,8 @@ class Tally:
     asked: int = 0
     answered: int = 0
     cut_off: int = 0
+    uncounted: int = 0
+    """Answers that came without a count of tokens."""
     flagged: int = 0
     ceiling: Ceiling = field(default_factory=Ceiling)
     cost: float | None = None
@@ -35,20 +37,21 @@ class Tally:
     def add(self, line: Mapping[str, Any]) -> None:
         if type(line.get("cost")) in (int, float):
             self.cost = (self.cost or 0.0) + line["cost"]
+        for name in ("input_tokens", "output_tokens"):
+            if type(line.get(name)) is int:
+                self.tokens[name] += line[name]
         if line.get("prediction") is None:
             kind, _, detail = str(line.get("error")).partition(": ")
             self.faults[kind] += 1
             self.examples.setdefault(kind, detail)
             return
         self.answered += 1
+        self.uncounted += type(line.get("input_tokens")) is not int
         self.cut_off += is_token_limit(line.get("finish_reason"))
         self.flagged += line.get("truncated") is True
         self.ceiling.add(details_of(line))
         if type(line.get("latency_ms")) in (int, float):
             self.latencies.append(line["latency_ms"])
-        for name in ("input_tokens", "output_tokens"):
-            if type(line.get(name)) is int:
-                self.tokens[name] += line[name]
 
     @property
     def truncated(self) -> int:
@@ -93,11 +96,14 @@ class Tally:
         counts = (
             f"{count:,} {name.removesuffix('_tokens')}" for name, count in self.tokens.items()
         )
-        lines.append(("tokens", ", ".join(counts) or "not counted"))
+        partly = (
+            f" (without {self.uncounted:,} answers that had no count)" if self.uncounted else ""
+        )
+        lines.append(("tokens", ", ".join(counts) + partly if self.tokens else "not counted"))
         if self.cost is not None:
             lines.append(("cost", f"{dollars(self.cost)}, as the server reports it"))
         if (estimate := self._estimate(price)) is not None:
-            lines.append(("cost at your price", dollars(estimate)))
+            lines.append(("cost at your price", dollars(estimate) + partly))
         return Table("The run", (), [*lines, *adapted])
 
     def _estimate(self, price: Price | None) -> float | None:

@@ -9,9 +9,9 @@ from nevkit.core.errors import quoted
 from nevkit.core.faults import NO_DISTRIBUTION
 from nevkit.inference.engines.base import Reply
 from nevkit.inference.server.requests import StatusError
-from nevkit.systemone.answers import Answer, MalformedError, answers_of, read_answer
-from nevkit.systemone.distributions import SCALED_FROM
-from nevkit.systemone.protocol import choice_confidence, cut_flag
+from nevkit.systemone.answers import Answer, MalformedError, answers_of, read_answer, unpadded
+from nevkit.systemone.distributions import NO_PROBABILITIES, SCALED_FROM
+from nevkit.systemone.protocol import REFUSAL, choice_confidence, cut_flag, is_refusal
 from nevkit.systemone.temperature import tempered
 
 Questions = Mapping[str, Mapping[str, Any]]
@@ -29,13 +29,25 @@ def response_to(
         given = answers_of(reply.prediction, questions) or {}
     except MalformedError as error:
         raise StatusError(500, f"The engine gave no answers: {error}.") from None
+    if reply.declined:
+        given = dict.fromkeys(questions, REFUSAL) | dict(given)
     if temperature != 1:
+        given = {name: _as_probability(its, given.get(name)) for name, its in questions.items()}
         given = tempered({"questions": questions}, given, (), temperature)
     answers = {
         name: _if_usual(its, given.get(name)) or _complete(name, its, given.get(name))
         for name, its in questions.items()
     }
-    return {"model": model, "answers": answers, "usage": _usage(reply, questions)}
+    # Where the engine is a server or a router, the name is that of what really answered.
+    model = reply.router or reply.model or model
+    routing = {"routing": {"model": reply.model}} if reply.router else {}
+    return {"model": model, "answers": answers, "usage": _usage(reply, questions), **routing}
+
+
+def _as_probability(question: Mapping[str, Any], given: Any) -> Any:
+    """A noul's bare number, in the form that takes a temperature."""
+    given = unpadded(given)
+    return {"noul": given} if question["type"] == "noul" and type(given) is float else given
 
 
 def _if_usual(question: Mapping[str, Any], given: Any) -> dict[str, Any] | None:
@@ -71,11 +83,14 @@ def _if_usual(question: Mapping[str, Any], given: Any) -> dict[str, Any] | None:
 
 def _complete(name: str, question: Mapping[str, Any], given: Any) -> dict[str, Any]:
     """What the engine chose and the numbers that it gave stay, so a score of either is the same."""
+    if is_refusal(given):
+        return dict(REFUSAL)
     try:
         if (answer := read_answer(question, given, False)) is None:
-            raise MalformedError("there is none")
+            raise MalformedError("it is missing, or NaN")
     except MalformedError as error:
-        raise StatusError(500, f"The engine's answer to {quoted(name)}: {error}.") from None
+        fault = f"The engine's answer to {quoted(name)}: {error}. answers() builds valid ones."
+        raise StatusError(500, fault) from None
     type_, options = question["type"], question["options"]
     stated = given.get(type_) if type(given) is dict or isinstance(given, Mapping) else given
     shares, found = _shares(answer, len(options)), {"type": type_}
@@ -90,7 +105,9 @@ def _complete(name: str, question: Mapping[str, Any], given: Any) -> dict[str, A
     if type_ != "noul":
         found["probabilities"] = dict(zip(options, shares, strict=True))
         found["confidence"] = choice_confidence(shares)
-    if answer.weights is not None and answer.fault and answer.fault.cause is NO_DISTRIBUTION:
+    if answer.weights is None:
+        found[SCALED_FROM] = NO_PROBABILITIES
+    elif answer.fault and answer.fault.cause is NO_DISTRIBUTION:
         found[SCALED_FROM] = _number(given.get(SCALED_FROM), math.inf, answer.total)
     return found
 
@@ -117,8 +134,12 @@ def _usage(reply: Reply, questions: Questions) -> dict[str, Any]:
     """0 stands for tokens that nobody counted. A function may return a whole response."""
     whole = reply.prediction if isinstance(reply.prediction, dict) else {}
     whole = {} if "usage" in questions or "truncated" in questions else whole
+    whole = {key: unpadded(whole[key]) for key in ("usage", "truncated") if key in whole}
     stated = whole["usage"] if isinstance(whole.get("usage"), dict) else {}
     counts = {name: getattr(reply, name) or stated.get(name) for name in _TOKENS}
     usage = {name: n if type(n) is int and 0 <= n < 2**53 else 0 for name, n in counts.items()}
-    cut = cut_flag(whole) if reply.truncated is None else reply.truncated
-    return usage if cut is None else usage | {"truncated": cut}
+    known = {
+        "truncated": cut_flag(whole) if reply.truncated is None else reply.truncated,
+        "cost": reply.cost,
+    }
+    return usage | {name: its for name, its in known.items() if its is not None}

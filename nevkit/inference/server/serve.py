@@ -97,11 +97,13 @@ def _described(
     """`run` is kev.serve's word for the checkpoint. It is left out where that is not known."""
     facts = jsontext.dumps([identity.checkpoint, identity.code, options.settings or {}])
     digest = jsontext.digest(facts)[:16]
+    # Another server may change its checkpoint at any time.
+    is_known = not identity.doubt and identity.engine != "systemone"
     return {
         "name": name,
         "description": f"{name} ({identity.engine}), served by nev-bench",
         "release_date": UNDATED,
-        **({"version": digest} if identity.doubt else {"run": name, "digest": digest}),
+        **({"run": name, "digest": digest} if is_known else {"version": digest}),
         "temperature": temperature,
     }
 

@@ -243,6 +243,15 @@ def test_a_price_gives_an_estimate_before_and_after(cli, tmp_path):
     assert run["estimated_cost"] == pytest.approx(run["answered"] * 0.011)
 
 
+def test_a_cost_says_how_many_answers_it_leaves_out(cli, tmp_path):
+    def uncounted(body):
+        return len(server.bodies) <= 3 and (200, {"answers": providers.answers_to(body)})
+
+    with ModelServer(fault=uncounted) as server:
+        given = ["--engine", server.url, "--out", tmp_path / "out.jsonl", "--price", "1"]
+        assert "$0.000261 (without 3 answers" in cli("run", "nev", "--demo", *given)[1]
+
+
 @pytest.mark.parametrize("price", ["0,04", "-1", "nan", "1/2/3", ""])
 def test_a_price_that_could_be_misread_is_refused(price, cli):
     status, _, err = cli("run", "nev", "--demo", "--dry-run", f"--price={price}")

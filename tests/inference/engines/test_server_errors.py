@@ -109,6 +109,7 @@ def test_an_error_inside_a_choice_is_read_like_any(code, attempts, kind):
         (TOO_LARGE, [], "-ub 8192 -b 8192"),
         ((400, {"detail": "unknown field max_len"}), ["--set", "max_len=9"], "--set max_len=null"),
         ((413, {"detail": "too many choice options for 'x' (120 > 100)"}), [], "--engine laya"),
+        ((400, {"detail": "The context length is 9."}), [], "a longer context"),
         ((400, {"detail": "What?"}), [], "--model"),
     ],
 )

@@ -16,6 +16,7 @@ from nevkit.core.errors import BenchError
 from tests.support.running import ask, scored
 from tools.fixtures import providers
 from tools.fixtures.made_up_rows import read_lines, request_of, step_rows
+from tools.fixtures.model_server import ModelServer
 from tools.fixtures.served import served
 
 pytestmark = pytest.mark.slow
@@ -59,7 +60,8 @@ def test_the_vendors_client_gets_all_three_types():
         served("--engine", "lexical", env={"NEV_BENCH_SERVE_KEY": KEY}) as server,
         TypeSafeClient(api_key=KEY, base_url=server.url) as client,
     ):
-        response = client.system_one("Pay. It is paid, all of it.", QUESTIONS)
+        # Long enough for the client to compress it.
+        response = client.system_one("Pay. It is paid, all of it. " * 99, QUESTIONS)
         assert [model.name for model in client.models.list().models] == [response.model]
     yes, which, how = response.answers.values()
     assert (response.model, response.usage.output_tokens) == ("lexical", 0)
@@ -76,6 +78,9 @@ def check_the_same_score(engine, data, cli, tmp_path):
             for its, name in ((engine, "direct"), (server.url, "through"))
         )
     assert through["run"]["unanswered"] == {}
+    # The client also says why a declined answer is missing.
+    through["faults"].pop("declined_answers", None)
+    through["warnings"] = [its for its in through["warnings"] if "model declined" not in its]
     assert {**through, "run": None} == {**direct, "run": None}
 
 
@@ -84,6 +89,11 @@ def check_the_same_score(engine, data, cli, tmp_path):
 def test_a_run_through_it_scores_as_the_engine_does(bench, engine, reference, cli, tmp_path):
     data = ["--demo"] if bench == "nev" else ["--data", reference / "web4/data/v1"]
     check_the_same_score(engine, [bench, *data], cli, tmp_path)
+
+
+@pytest.mark.parametrize("engine", ["bare", "declining"])
+def test_so_does_an_engine_without_probabilities_or_one_that_declines(engine, cli, tmp_path):
+    check_the_same_score(f"{ENGINES}:{engine}", ["nev", "--demo"], cli, tmp_path)
 
 
 @pytest.mark.model
@@ -146,10 +156,10 @@ def test_bare_values_and_whole_responses_are_completed(scripted):
     assert response == {
         "model": "scripted",
         "answers": {
-            "yes": {"type": "noul", "noul": 0},
-            "which": {"type": "choice", "choice": "a", "confidence": 1}
+            "yes": {"type": "noul", "noul": 0, "scaled_from": 0},
+            "which": {"type": "choice", "choice": "a", "confidence": 1, "scaled_from": 0}
             | {"probabilities": {"b": 0, "a": 1}},
-            "how": {"type": "score", "score": 2, "confidence": 1}
+            "how": {"type": "score", "score": 2, "confidence": 1, "scaled_from": 0}
             | {"legend": {"0": "none", "1": "some", "2": "all"}}
             | {"probabilities": {"0": 0, "1": 0, "2": 1}},
         },
@@ -295,6 +305,32 @@ def test_another_server_is_an_engine_too():
         _, response, _ = call(server, body, headers={"Authorization": f"Bearer {KEY}"})
     assert (response["model"], response["answers"]) == ("clef-flash", providers.answers_to(body))
     assert KEY not in str(clef.headers)
+
+
+def test_what_the_other_server_says_is_passed_on(tmp_path):
+    routed = {"model": "router", "routing": {"model": "english"}, "usage": {"cost": 0.5}}
+    replies = [(200, routed | {"answers": {"a": {"noul": 0.5}, "b": {"type": "refusal"}}})]
+    replies += [(402, {}), (500, {"detail": "too large to process"})]
+    body = asking(a={"type": "noul"}, b={"type": "noul"})
+    with (
+        ModelServer(fault=lambda body: replies.pop(0)) as other,
+        served("--engine", other.url) as server,
+    ):
+        answered, unpaid, large = (call(server, body) for _ in range(3))
+        (listed,) = call(server, path="/v1/models")[1]["models"]
+    assert answered[1] == routed | {
+        "answers": {"a": {"type": "noul", "noul": 0.5}, "b": {"type": "refusal"}},
+        "usage": {"input_tokens": 0, "output_tokens": 0, "cost": 0.5},
+    }
+    assert (unpaid[0], "Add credit" in unpaid[1]["detail"]) == (422, True)
+    assert (large[0], "-ub 8192" in large[1]["detail"]) == (422, True)
+    assert not listed.keys() & {"run", "digest"}
+
+
+def test_a_nouls_bare_number_takes_the_temperature():
+    with served("--engine", f"{ENGINES}:scripted", "--temperature", 2) as server:
+        _, response, _ = call(server, asking({"return": {"q": 0.9}}, q={"type": "noul"}))
+    assert response["answers"]["q"] == {"type": "noul", "noul": pytest.approx(0.75)}
 
 
 def test_a_key_guards_every_route():

@@ -1,12 +1,12 @@
 """A model behind an address: what it is sent, and how that gives way to its server."""
 
 import re
-from collections.abc import Awaitable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from nevkit.core import jsontext
-from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.errors import BenchError, UnreachableError, quoted, some
 from nevkit.core.row import Request, Row
 from nevkit.core.task import Task
 from nevkit.inference.engines.base import Engine, EngineOptions, Identity, Job, Replies, Reply
@@ -83,8 +83,16 @@ class EndpointEngine(Engine):
         finally:
             wait_for(self.client.connections.close())
 
-    def answer(self, request: Request) -> Awaitable[Reply]:
-        return self._ask(Job.of_request(request))
+    async def answer(self, request: Request) -> Reply:
+        """What would stop a run is a refusal here, so that the caller does not try again."""
+        try:
+            reply = await self._ask(Job.of_request(request))
+        except UnreachableError:
+            raise
+        except BenchError as error:
+            return Reply(error=f"refused: {error}")
+        fixes = " ".join(self._fixes) if self.advice_on(reply.error or "") else ""
+        return replace(reply, error=f"{reply.error} ({fixes})") if fixes else reply
 
     def advice_on(self, error: str) -> str | None:
         if not error.startswith("refused (HTTP"):
@@ -149,7 +157,7 @@ class EndpointEngine(Engine):
             f"The server complains of the setting {quoted(name)}. Change it, or leave it out "
             f"with --set {name}=null (settings={{{name!r}: None}})."
             for name in self.settings(row)
-            if name in refused or refusal.complaint.names(name)
+            if name in refused or (refusal.complaint.names(name) and not refusal.fix)
         ]
         for fix in filter(None, (refusal.fix, self._provider.unsupported, *fixes)):
             self._fixes[fix] = None

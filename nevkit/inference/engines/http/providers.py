@@ -152,6 +152,12 @@ LAYA = Provider(
 ANY_SERVER = Provider(
     name="the server",
     errors=[
+        ErrorRule(
+            "refuse",
+            [400, 413, 422],
+            says="context.(length|size|window)",
+            fix="Start the server with a longer context, or choose a model that has one.",
+        ),
         ErrorRule("stop", [402], fix=_ADD_CREDIT),
         ErrorRule("stop", [501], fix="Give it a decision model, or name one with --model."),
         ErrorRule("stop", [401, 403, 404, 405, 407, 410, 415, *range(300, 400)]),
