@@ -12,7 +12,7 @@ from nevkit.core.errors import BenchError, printable, quoted, some
 from nevkit.core.row import Row
 from nevkit.core.task import Task
 from nevkit.inference.engines.base import Engine, EngineOptions, Identity, Job, Replies, Reply
-from nevkit.inference.engines.http.providers import LAYA_ROOM
+from nevkit.inference.engines.http.providers import LAYA_LENGTHS
 from nevkit.inference.engines.http.replies import systemone_reply
 from nevkit.inference.engines.local.weights import weights_digest
 from nevkit.inference.engines.settings import Settings
@@ -74,7 +74,7 @@ class LayaEngine(Engine):
     def advice_on(self, error: str) -> str | None:
         if not error.startswith(_REFUSED):
             return None
-        return f"Check --set. {LAYA_ROOM}"
+        return f"Check --set. {LAYA_LENGTHS}"
 
     def _ask(self, row: Row) -> Reply:
         # A copy, and as its server would get it.

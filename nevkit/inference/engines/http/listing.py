@@ -6,7 +6,7 @@ from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.inference.engines.http.provider import Provider
-from nevkit.inference.engines.http.providers import ANY_SERVER, OLLAMA, provider_listing
+from nevkit.inference.engines.http.providers import ANY_SERVER, provider_listing
 
 # Only these are compared: listings also hold clocks, prices and cache counters.
 _WEIGHTS = ("run", "checkpoint", "revision", "digest", "root", "canonical_slug")
@@ -73,8 +73,7 @@ def _facts(entry: Mapping[str, Any]) -> dict[str, Any]:
     facts = {key: entry.get(key) for key in (*_WEIGHTS, *_RELEASE)}
     if isinstance(entry.get("meta"), dict):
         facts |= {key: entry["meta"].get(key) for key in _LLAMA_CPP}
-    # Ollama dates a model by its last pull; vLLM and llama.cpp give the time of the call.
-    if entry.get("owned_by") == "library" or provider_listing([_owner_and_id(entry)]) is OLLAMA:
+    if provider_listing([_owner_and_id(entry)]).created_is_fixed:
         facts["created"] = entry.get("created")
     return {
         key: value[:500] if isinstance(value, str) else value

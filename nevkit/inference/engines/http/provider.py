@@ -81,6 +81,8 @@ class Provider:
     """What a gateway puts before the names of its models. They keep their limits there."""
     listed_as: str | None = None
     """A pattern of `owned_by` and `id`, with a space between, that only its model list has."""
+    created_is_fixed: bool = False
+    """`created` in its list is when a model was pulled. Most give the time of the call."""
     keys: Sequence[KeyVariable] = ()
     default_model: str | None = None
     listing_query: str = ""

@@ -15,7 +15,7 @@ from nevkit.sources.retries import is_passing
 
 OPENROUTER_ADDRESS = "https://openrouter.ai/api/v1"
 OPENROUTER_VARIABLE = "OPENROUTER_BASE_URL"
-LAYA_ROOM = "Many options need room: --set max_len=8192 --set head_max_len=4096."
+LAYA_LENGTHS = "Many options need more tokens: --set max_len=8192 --set head_max_len=4096."
 _ADD_CREDIT = "Add credit to the account, then run this again."
 _NOT_TAKEN = "unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not permitted|not allowed"
 
@@ -119,7 +119,8 @@ OPENCODE = Provider(name="OpenCode Zen", origins=["https://opencode.ai"], limits
 # The most options depend on the model, so the server is left to refuse those.
 OLLAMA = Provider(
     name="Ollama",
-    listed_as=r"library [^/]+:[^/]+|(\S+) (\S+/)?\1/[^/]+:[^/]+",
+    listed_as=r"library [^/]+|(\S+) (\S+/)?\1/[^/]+:[^/]+",
+    created_is_fixed=True,
     limits=Limits(questions=64, needs_two_options=True),
     settings=[
         SettingRule("reasoning", "does not support thinking", named=False),
@@ -146,7 +147,7 @@ LAYA = Provider(
             says="too many (choice|answer) options|state too large",
             fix="This is a limit of laya-serve. In process, --engine laya has none.",
         ),
-        ErrorRule("refuse", [422], says="option.*max_len", fix=LAYA_ROOM),
+        ErrorRule("refuse", [422], says="option.*max_len", fix=LAYA_LENGTHS),
     ],
 )
 ANY_SERVER = Provider(
