@@ -52,7 +52,8 @@ EVERY_COMMAND = {
 }
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "submit"])
+# `serve` names no benchmark.
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in ("submit", "serve")])
 def test_every_command_works(command, cli):
     arguments, expected = EVERY_COMMAND[command]
     status, out, err = cli(command, *arguments.split())

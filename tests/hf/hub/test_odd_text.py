@@ -60,7 +60,7 @@ def test_a_push_renames_no_column(hub, tmp_path):
 def test_a_token_that_the_hub_echoes_is_masked(hub, folder, monkeypatch):
     def refuse(*_, **__):
         error = OSError(f"{'x' * 290} {TOKEN}")
-        error.response = type("Response", (), {"status_code": 400})
+        error.response = type("Response", (), {"status_code": 400, "headers": {}})
         raise error
 
     monkeypatch.setattr("huggingface_hub.HfApi.create_commit", refuse)
