@@ -5,7 +5,9 @@ import os
 import shutil
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import Future
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any, Self, TypeVar
 
 from nevkit.core.errors import BenchError
@@ -13,13 +15,24 @@ from nevkit.core.errors import BenchError
 T = TypeVar("T")
 
 SETTING = "NEV_BENCH_CHROMIUM"
-LOAD_SECONDS = 30.0
+LOAD_SECONDS, START_SECONDS, CLOSE_SECONDS = 30.0, 120.0, 10.0
+INSTALL = "Install the `browser` extra: pip install '.[browser]' in a clone of nev-bench."
+ALIKE = {
+    "locale": "en-US",
+    "timezone_id": "UTC",
+    "service_workers": "block",
+    "accept_downloads": False,
+}
+"""Of every context, so that a page looks the same on every machine and leaves nothing behind."""
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# Requests are refused one by one as well; these stop what bypasses that, such as sockets.
-_NO_NETWORK = [
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-]
+_NO_WEBRTC = "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"
+NOWHERE = "http://blocked.invalid"
+"""A proxy that cannot be reached. Unlike a route, it also stops redirects and sockets."""
+
+
+def check_playwright() -> None:
+    if not find_spec("playwright"):
+        raise BenchError(f"A browser needs Playwright. {INSTALL}")
 
 
 class Chromium:
@@ -27,31 +40,24 @@ class Chromium:
     page can be given up.
     """
 
+    unresolved = "*"
+    """The host names that are never looked up."""
+
     def __init__(self) -> None:
-        try:
-            from playwright.async_api import Error, async_playwright
-        except ImportError:
-            raise BenchError(
-                "A browser needs Playwright. Install the `browser` extra: "
-                "pip install '.[browser]' in a clone of nev-bench."
-            ) from None
+        check_playwright()
+        from playwright.async_api import Error
+
         self.error = Error
         self._playwright: Any = None
         self._chromium: Any = None
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        program = os.environ.get(SETTING) or next(filter(None, map(shutil.which, _PROGRAMS)), None)
         try:
-            self._playwright = self.wait(async_playwright().start())
-            launch = self._playwright.chromium.launch(executable_path=program, args=_NO_NETWORK)
-            self._chromium = self.wait(launch, 4 * LOAD_SECONDS)
-        except (Error, TimeoutError) as error:
+            self.submit(self.start()).result()
+        except BaseException:
             self.close()
-            raise BenchError(
-                f"Chromium did not start ({cause_of(error)}). Put `chromium` on PATH, name the "
-                f"program in {SETTING}, or run `playwright install chromium`."
-            ) from None
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -60,31 +66,59 @@ class Chromium:
         self.close()
 
     def close(self) -> None:
-        if self._chromium:
-            with suppress(self.error, TimeoutError):
-                self.wait(self._chromium.close())
-        if self._playwright:
-            self.wait(self._playwright.stop())
+        self.submit(self._finish()).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
 
+    async def start(self) -> None:
+        from playwright.async_api import async_playwright
+
+        program = os.environ.get(SETTING) or next(filter(None, map(shutil.which, _PROGRAMS)), None)
+        rules = f"--host-resolver-rules=MAP {self.unresolved} ~NOTFOUND"
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                self._playwright = await async_playwright().start()
+                # Ctrl-C reaches Playwright's process too, and would look like a crash.
+                self._chromium = await self._playwright.chromium.launch(
+                    executable_path=program,
+                    args=[rules, f"--proxy-server={NOWHERE}", _NO_WEBRTC],
+                    handle_sigint=False,
+                )
+        except (self.error, TimeoutError) as error:
+            raise BenchError(
+                f"Chromium did not start ({cause_of(error)}). Put `chromium` on PATH, name the "
+                f"program in {SETTING}, or run `playwright install chromium`."
+            ) from None
+
+    async def stop(self) -> None:
+        """Playwright's process takes the browser with it, even when this one is killed."""
+        chromium, playwright = self._chromium, self._playwright
+        self._chromium = self._playwright = None
+        for end in filter(None, (chromium and chromium.close, playwright and playwright.stop)):
+            # Once its process has gone, Playwright raises bare exceptions.
+            with suppress(Exception):
+                await asyncio.wait_for(end(), CLOSE_SECONDS)
+
+    async def _finish(self) -> None:
+        await self.stop()
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
     async def new_context(self) -> Any:
-        """One that looks the same on every machine, and can reach nothing."""
-        context = await self._chromium.new_context(
-            viewport={"width": 1280, "height": 720},
-            locale="en-US",
-            timezone_id="UTC",
-            offline=True,
-            service_workers="block",
-            accept_downloads=False,
-        )
+        """One that can reach nothing."""
+        viewport = {"width": 1280, "height": 720}
+        context = await self._chromium.new_context(viewport=viewport, offline=True, **ALIKE)
         await context.route("**/*", lambda route: route.abort())
         return context
 
     def wait(self, job: Coroutine[Any, Any, T], seconds: float | None = None) -> T:
-        limited = asyncio.wait_for(job, seconds or LOAD_SECONDS)
-        return asyncio.run_coroutine_threadsafe(limited, self._loop).result()
+        return self.submit(asyncio.wait_for(job, seconds or LOAD_SECONDS)).result()
+
+    def submit(self, job: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(job, self._loop)
 
 
 def cause_of(error: Exception) -> str:

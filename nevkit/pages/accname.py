@@ -147,7 +147,7 @@ class _Walk:
             yield node.get("label") or ""
         elif tag == "use":
             id = (node.get("href") or node.get("xlink:href") or "").partition("#")
-            drawn = None if id[0] else self.page.by_id.get(id[2])
+            drawn = None if id[0] else self.page.find(id[2], node)
             if drawn is not None and drawn not in route.drawing:
                 inside = replace(route, drawing=(*route.drawing, drawn))
                 yield self._joined([drawn], inside, depth)

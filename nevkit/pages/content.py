@@ -30,7 +30,7 @@ _ANNOUNCED = ("alert", "status")
 def content_of(page: Dialect) -> list[str]:
     """The first lines, each once. They do not depend on which elements a cut keeps."""
     lines: dict[str, None] = {}
-    for role, text in _pieces(page):
+    for role, text in pieces_of(page):
         name = tidy(text)
         if len(name) > 1 or name.isalnum():
             lines[content_line(role, name)] = None
@@ -39,7 +39,7 @@ def content_of(page: Dialect) -> list[str]:
     return list(lines)
 
 
-def _pieces(page: Dialect) -> Iterator[tuple[str, str]]:
+def pieces_of(page: Dialect) -> Iterator[tuple[str, str]]:
     """Roles and texts in page order. Text runs on until a block starts or ends."""
     tied = {label for node, labels in page.labels.items() if node in page.roles for label in labels}
     roles, hidden, inline, textless = page.roles, page.hidden, page.inline, page.textless

@@ -8,11 +8,12 @@ from typing import ClassVar
 from lxml.etree import _Element as Node
 
 from nevkit.pages.budget import Budget
+from nevkit.pages.elements import operation_of
 from nevkit.pages.selectors import Selectors
 
 
 class Dialect(ABC):
-    """One page, in ordinary HTML or in Mind2Web's XML."""
+    """One page: in ordinary HTML, in Mind2Web's XML, or live in a browser."""
 
     aria_label: ClassVar[str]
     """How the attribute is spelt."""
@@ -53,12 +54,19 @@ class Dialect(ABC):
     @abstractmethod
     def checked(self, control: Node) -> bool | None: ...
 
+    def operation(self, control: Node, role: str) -> str:
+        return operation_of(role)
+
+    def find(self, id: str, near: Node) -> Node | None:
+        """The element that `near` means by this id."""
+        return self.by_id.get(id)
+
     def referenced(self, node: Node, attribute: str) -> Sequence[Node]:
         """The elements whose ids an attribute lists."""
         if not (ids := node.get(attribute)):
             return ()
         self.budget.spend(len(ids) // 4, "names")
-        return [self.by_id[id] for id in ids.split() if id in self.by_id]
+        return [found for id in ids.split() if (found := self.find(id, node)) is not None]
 
     def nearby_label(self, field: Node) -> Node | None:
         """A label that stands by a field without naming it."""

@@ -22,7 +22,7 @@ from nevkit.pages.roles import (
     role_of,
 )
 from nevkit.pages.selectors import Selectors
-from nevkit.pages.styles import UNRENDERED_TAGS, layout_of
+from nevkit.pages.styles import UNRENDERED_TAGS, Layout, layout_of
 
 NODE_ID = "backend_node_id"
 _WHOLE_PAGE = ("html", "body")
@@ -41,12 +41,19 @@ class Html(Dialect):
     alt_is_text = True
 
     def __init__(
-        self, root: Node, markup: str = "", budget: Budget | None = None, *, css_text: bool = False
+        self,
+        root: Node,
+        markup: str = "",
+        budget: Budget | None = None,
+        *,
+        css_text: bool = False,
+        layout: Layout | None = None,
     ) -> None:
         """`markup` is what `root` was parsed from. With `css_text`, names include `::before` and
-        `::after`; a benchmark's requests must stay as its runs know them, so it is asked for."""
+        `::after`; a benchmark's requests must stay as its runs know them, so it is asked for.
+        Without a browser's `layout`, it is worked out from the page's own CSS."""
         self.budget, self.selectors = budget or Budget(), Selectors(markup)
-        layout = layout_of(root, self.budget, css_text)
+        layout = layout or layout_of(root, self.budget, css_text)
         self.generated = layout.generated
         self.root, self.hidden, self.inline = root, layout.hidden, layout.inline
         self.roles = self.listed = {}
@@ -120,7 +127,7 @@ class Html(Dialect):
         )
         for label in labels:
             id = label.get("for")
-            control = enclosed.get(label) if id is None else self.by_id.get(id)
+            control = enclosed.get(label) if id is None else self.find(id, label)
             if control is not None and _is_labelable(control):
                 tied.setdefault(control, []).append(label)
             elif label not in self.hidden:

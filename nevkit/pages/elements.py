@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from nevkit.core.errors import BenchError
+
 OPERATIONS = ("CLICK", "FILL", "SELECT")
 _TAKES = {"combobox": "SELECT", "textbox": "FILL", "searchbox": "FILL", "spinbutton": "FILL"}
 
@@ -25,10 +27,19 @@ class Element:
     find_selector: Callable[[Any], str | None] | None = field(
         default=None, repr=False, compare=False
     )
+    find_handle: Callable[[Any], Any] | None = field(default=None, repr=False, compare=False)
+    takes: str | None = field(default=None, repr=False)
+    """Its operation, where the page knows better than the role."""
 
     @property
     def operation(self) -> str:
-        return _TAKES.get(self.role, "CLICK")
+        return self.takes or _TAKES.get(self.role, "CLICK")
+
+    def handle(self) -> Any:
+        """Playwright's `ElementHandle` on this very element. Await it if the page is async."""
+        if self.find_handle is None:
+            raise BenchError("Only an element of a live page has a handle. Pass page= to step().")
+        return self.find_handle(self.node)
 
     @property
     def selector(self) -> str | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.core.errors import BenchError, quoted
+from nevkit.core.options import as_names
 from nevkit.core.prediction import is_absent
 from nevkit.pages.budget import ATTRIBUTE, ELEMENT, MAX_WORK, Budget
 from nevkit.pages.dialect import Dialect
@@ -13,12 +14,15 @@ from nevkit.pages.dialects import NODE_ID, Html, Marks, Mind2Web
 from nevkit.pages.elements import Element
 from nevkit.pages.html import parse_html
 from nevkit.pages.saved import check_format, read_page
+from nevkit.pages.secrets import Secrets
 from nevkit.pages.snapshot import PageError, parse_snapshot
 
 _FLAGS = ("checked", "disabled")
 
 
 def page_of(html: object) -> Dialect:
+    if hasattr(html, "main_frame"):
+        raise BenchError("html: this is a live page. Pass it as page=.")
     if isinstance(html, os.PathLike):
         html = read_page(Path(html), os.fspath(html))
     elif isinstance(html, bytes):
@@ -69,6 +73,17 @@ def inputs_of(inputs: object) -> dict[str, str]:
             raise BenchError(f"inputs: {quoted(empty[0])} has no value. Give every input its text.")
         return {str(name): str(value) for name, value in inputs.items()}
     return numbered_inputs(lines_of(inputs, "inputs"))
+
+
+def secrets_of(names: Any, inputs: Mapping[str, str]) -> Secrets:
+    """A message quotes nothing that was given, since that may be the secret itself."""
+    wanted = as_names(names)
+    if isinstance(names, Mapping) or not inputs.keys() >= set(wanted):
+        raise BenchError(
+            "secrets: it takes the names of inputs, and not their texts. Pass, for example, "
+            'inputs={"password": …}, secrets=["password"].'
+        )
+    return Secrets({name: inputs[name] for name in wanted})
 
 
 def numbered_inputs(values: Iterable[str]) -> dict[str, str]:

@@ -22,7 +22,7 @@ def read_elements(page: Dialect, nodes: Iterable[Node] | None = None) -> list[El
     for number, node in enumerate(page.listed if nodes is None else nodes, 1):
         role = page.roles[node]
         element = Element(str(number), role, page.name(node, role), node=node)
-        element.find_selector = page.selectors.of
+        element.find_selector, element.takes = page.selectors.of, page.operation(node, role)
         if role in CHECKABLE:
             element.checked = page.checked(node)
         elif node.tag == "select":

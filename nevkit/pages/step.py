@@ -1,26 +1,23 @@
-"""`nev_bench.step`: the user's own page as a System One request, or as a labelled record."""
+"""A page as a System One request, or as a labelled record."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from cssselect import SelectorError
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
-from nevkit.core.errors import BenchError, quoted, some, warn
-from nevkit.pages import given, wording
-from nevkit.pages.content import content_of
+from nevkit.core.errors import BenchError, quoted, some
+from nevkit.pages import wording
 from nevkit.pages.dialect import Dialect
 from nevkit.pages.elements import OPERATIONS, Element
-from nevkit.pages.reader import read_elements, title_of
+from nevkit.pages.secrets import Secrets
 from nevkit.pages.targets import find_target
 from nevkit.pages.values import why_refused
+from nevkit.pages.view import PageView
 from nevkit.pages.wording import BLOCKED, Question
-
-MAX_OPTIONS = 255
-"""What System One servers take in one choice."""
 
 Target = int | str
 
@@ -39,7 +36,8 @@ class Step(dict[str, Any]):
             answer: An index, or the answer to a target question.
 
         Returns:
-            The element, with its `index`, `role` and `name`.
+            The element, with its `index`, `role` and `name`. Of a live page, `handle()` gives
+            Playwright's handle on it.
 
         Example:
             >>> import nev_bench
@@ -57,99 +55,54 @@ class Step(dict[str, Any]):
         # lxml's nodes cannot be pickled, and `datasets` pickles what it is given.
         return dict, (dict(self),)
 
+    if TYPE_CHECKING:
+        # On an async page `step` returns a coroutine. This spares every caller a union.
+        def __await__(self) -> Generator[Any, None, "Step"]: ...
 
-def step(
-    instruction: str,
-    html: str | bytes | os.PathLike[str] | None = None,
-    *,
-    elements: Iterable[Mapping[str, Any]] | None = None,
-    inputs: Mapping[str, object] | Sequence[str] | None = None,
-    recent_actions: Sequence[str] | None = None,
-    condition: str | None = None,
-    title: str | None = None,
-    url: str | None = None,
-    content: Sequence[str] | None = None,
-    operation: str | None = None,
-    target: Target | Sequence[Target] | None = None,
-    value: str | None = None,
-    done: bool | None = None,
-    meta: Mapping[str, Any] | None = None,
-) -> Step:
-    """One browser step on your own page, as a System One request in nev-bench's wording.
 
-    With any of the labels `operation`, `target`, `value` and `done`, it is a labelled record for
-    `records=`, and asks only the labelled questions.
+@dataclass(frozen=True)
+class Asking:
+    """What a step asks of a page."""
 
-    Args:
-        instruction: What the step should do.
-        html: The page, as text, bytes or a `Path`.
-        elements: In place of `html`: dicts with `role`, `name` and optionally `within`, `value`
-            and `checked`.
-        inputs: The values that may be typed or selected, by name or as a list.
-        recent_actions: What was done before, oldest first.
-        condition: What `done` asks about. By default the instruction.
-        title: The page's title, if not that of `html`.
-        url: The page's address.
-        content: The page's lines of text, if not those of `html`.
-        operation: The right operation: `CLICK`, `FILL`, `SELECT` or `BLOCKED`.
-        target: The right element: an index, a CSS selector, or a list of those that are right.
-        value: The right input, by its name or its text.
-        done: Whether the condition holds.
-        meta: The record's `_meta`.
+    instruction: str
+    condition: str
+    inputs: Mapping[str, str]
+    secrets: Secrets
+    recent_actions: Sequence[str]
 
-    Returns:
-        A dict with `state` and `questions`. Its `element` maps an answer back to the page.
 
-    Example:
-        >>> import nev_bench
-        >>> request = nev_bench.step("Pay", "<button>Cancel</button><button>Pay</button>")
-        >>> list(request["questions"])
-        ['done', 'operation', 'click_target']
-    """
-    if not isinstance(instruction, str) or not instruction.strip():
-        raise BenchError("instruction: it is empty or not text. Say what the step should do.")
-    if (html is None) == (elements is None):
-        raise BenchError("step() needs the page once: pass either html= or elements=.")
-    if not isinstance(meta, Mapping | None):
-        raise BenchError(f"meta: {quoted(meta, 60)} is not a dict. Pass names and their values.")
-    page = None if html is None else given.page_of(html)
-    listed = given.elements_of(elements) if page is None else read_elements(page)
-    state = wording.state(
-        listed,
-        content_of(page) if page and content is None else given.lines_of(content, "content"),
-        title_of(page) if page and title is None else str(title or ""),
-        str(url or ""),
-        given.lines_of(recent_actions, "recent_actions"),
-    )
-    values = given.inputs_of(inputs)
-    questions = wording.done_question(str(condition or instruction))
-    done = given.truth_of(done, "done")
-    if all(label is None for label in (operation, target, value, done)):
-        questions |= _open_questions(instruction, listed, values)
-        return Step({"state": state, "questions": _checked(questions)}, listed)
+@dataclass(frozen=True)
+class Labels:
+    operation: object
+    target: object
+    value: str | None
+    done: bool | None
+    meta: Mapping[str, Any]
 
-    if done is None:
+    def __bool__(self) -> bool:
+        return any(its is not None for its in (self.operation, self.target, self.value, self.done))
+
+
+def step_on(view: PageView, asking: Asking, labels: Labels) -> Step:
+    """Without labels it is a request, which asks all that a model could need."""
+    secrets = asking.secrets
+    instruction, view = secrets.hide(asking.instruction), view.without(secrets)
+    state, listed = view.state(secrets.hide_all(asking.recent_actions)), view.elements
+    questions = wording.done_question(secrets.hide(asking.condition))
+    if not labels:
+        questions |= wording.open_questions(instruction, listed, secrets.offered(asking.inputs))
+        return Step({"state": state, "questions": questions}, listed)
+
+    if labels.done is None:
         questions = {}
     else:
-        questions["done"]["label"] = done
-    targets = _targets(target, page, listed)
-    questions |= _action(instruction, listed, operation, targets)
-    if value is not None:
-        questions |= _value(instruction, targets, values, str(value))
-    about = {"source": "custom", **_website(state["page"]["url"]), **(meta or {})}
-    return Step({"state": state, "questions": _checked(questions), "_meta": about}, listed)
-
-
-def _open_questions(
-    instruction: str, elements: Sequence[Element], inputs: Mapping[str, str]
-) -> dict[str, Question]:
-    questions = wording.operation_question(instruction, elements)
-    for operation in wording.operations_of(elements):
-        questions |= wording.target_question(instruction, elements, operation)
-    for element in elements if inputs else ():
-        if element.operation != "CLICK":
-            questions |= wording.value_question(instruction, element, inputs)
-    return questions
+        questions["done"]["label"] = labels.done
+    targets = _targets(labels.target, view.page, listed)
+    questions |= _action(instruction, listed, labels.operation, targets)
+    if labels.value is not None:
+        questions |= _value(instruction, targets, asking, labels.value)
+    about = {"source": "custom", **_website(view.url), **labels.meta}
+    return Step({"state": state, "questions": questions, "_meta": about}, listed)
 
 
 def _action(
@@ -179,8 +132,9 @@ def _action(
 
 
 def _value(
-    instruction: str, targets: Sequence[Element], inputs: Mapping[str, str], value: str
+    instruction: str, targets: Sequence[Element], asking: Asking, value: str
 ) -> dict[str, Question]:
+    inputs, hide = asking.inputs, asking.secrets.hide
     if not targets or targets[0].operation == "CLICK":
         raise BenchError("value: only a FILL or a SELECT has one. Pass its field as target=.")
     names = [value] if value in inputs else [name for name in inputs if inputs[name] == value]
@@ -192,9 +146,9 @@ def _value(
     for target in targets:
         if etree.iselement(target.node) and (why := why_refused(target.node, inputs[names[0]])):
             raise BenchError(
-                f"value: {wording.described(target)} {why}. Change the value or the target."
+                f"value: {wording.described(target)} {hide(why)}. Change the value or the target."
             )
-    questions = wording.value_question(instruction, targets[0], inputs)
+    questions = wording.value_question(instruction, targets[0], asking.secrets.offered(inputs))
     for question in questions.values():
         question["label"] = names[0]
         if len(right := [name for name in inputs if inputs[name] == inputs[names[0]]]) > 1:
@@ -216,7 +170,7 @@ def _targets(target: object, page: Dialect | None, elements: Sequence[Element]) 
         else:
             raise BenchError(
                 f"target: there is no element {quoted(one)}. The indexes are {some(by_index)}; "
-                "a CSS selector needs html=."
+                "a CSS selector needs html= or page=."
             )
     return list({element.index: element for element in found}.values())
 
@@ -254,13 +208,3 @@ def _website(url: str) -> dict[str, str]:
     except ValueError:
         host = None
     return {"website": host} if host else {}
-
-
-def _checked(questions: dict[str, Question]) -> dict[str, Question]:
-    for name, question in questions.items():
-        if len(question["criteria"]) > MAX_OPTIONS:
-            warn(
-                f"The question {name} has {len(question['criteria']):,} options, and System One "
-                f"servers take at most {MAX_OPTIONS}. Pass a part of the page, or of its elements."
-            )
-    return questions

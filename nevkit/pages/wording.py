@@ -17,6 +17,8 @@ _LINES: Mapping[str, str] = _WORDING["lines"]
 BLOCKED = "BLOCKED"
 MAX_CONTENT_LINES = 120
 MAX_RECENT_ACTIONS = 6
+MAX_OPTIONS = 255
+"""What System One servers take in one choice."""
 
 
 def state(
@@ -44,8 +46,20 @@ def content_line(role: str, name: str) -> str:
 def action_line(operation: str, role: str, name: str, value: str | None) -> str:
     """A past action of which neither the element's number nor the effect is known."""
     element = _LINES["element"].partition(" ")[2].format(role=role, name=name)
+    return history_line(operation, element, value, "unknown")
+
+
+def history_line(
+    operation: str, element: str, value: str | None, effect: str | None, failure: str | None = None
+) -> str:
+    outcome = _LINES["effect" if failure is None else "failed"]
     line = _LINES["action" if value is None else "action_with_value"]
-    return line.format(operation=operation, element=element, value=value, effect="unknown")
+    outcome = outcome.format(effect=effect, failure=failure)
+    return line.format(operation=operation, element=element, value=value, outcome=outcome)
+
+
+def secret_option(name: str) -> str:
+    return _LINES["secret"].format(name=name)
 
 
 def value_name(element: Element) -> str:
@@ -77,6 +91,19 @@ def target_question(step: str, elements: Sequence[Element], operation: str) -> d
 def value_question(step: str, element: Element, inputs: Mapping[str, str]) -> dict[str, Question]:
     question = _QUESTIONS["value"].format(element=described(element))
     return {value_name(element): _choice(question, step, dict(inputs))}
+
+
+def open_questions(
+    step: str, elements: Sequence[Element], inputs: Mapping[str, str]
+) -> dict[str, Question]:
+    """The operation, a target for each one on offer, and a value for each field."""
+    questions = operation_question(step, elements)
+    for operation in operations_of(elements):
+        questions |= target_question(step, elements, operation)
+    for element in elements if inputs else ():
+        if element.operation != "CLICK":
+            questions |= value_question(step, element, inputs)
+    return questions
 
 
 def labelled_questions(

@@ -91,8 +91,12 @@ def _clear_once(folder: Path) -> None:
 
 
 @cache
-def code_digest() -> str:
-    """Of the package's own code and data, so that no upgrade meets rows made before it."""
-    package = Path(__file__).parents[1]
-    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".json", ".gz"))
+def code_digest(*parts: str) -> str:
+    """Of the package's own code and data, so that no upgrade meets rows made before it.
+
+    `parts` are the only folders that matter, where rows are slow to make.
+    """
+    folders = [Path(__file__).parents[1] / part for part in parts or [""]]
+    paths = (path for folder in folders for path in folder.rglob("*"))
+    files = sorted(path for path in paths if path.suffix in (".py", ".js", ".json", ".gz"))
     return digest(*(path.read_bytes() for path in files))

@@ -28,20 +28,22 @@ Span = tuple[int, int]
 
 
 class Mask:
-    def __init__(self, secrets: Iterable[str]) -> None:
+    def __init__(self, secrets: Iterable[str], replacement: str = MASK) -> None:
+        self._replacement = replacement
         self._spellings = {
             layer for secret in secrets for text in _spellings(secret) for layer in _layers(text)
         } - {""}
 
     def __call__(self, text: str) -> str:
-        """The text with `MASK` for each secret, and all the rest as it was written."""
+        """The text with the replacement for each secret, and all the rest as it was written."""
         if not self._spellings:
             return text
         spans: list[Span] = []
         for layer in reversed(list(_layers(text))):
             spans = _merged([*_before_decoding(spans, layer), *self._find(layer)])
         edges = [0, *(edge for span in spans for edge in span), len(text)]
-        return MASK.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        kept = (text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        return self._replacement.join(kept)
 
     def _find(self, text: str) -> Iterator[Span]:
         for spelling in self._spellings:

@@ -1,0 +1,115 @@
+"""A page as it is in a browser now."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+from lxml.etree import _Element as Node
+
+from nevkit.pages.budget import MAX_WORK, Budget
+from nevkit.pages.copies import Look
+from nevkit.pages.dialects import Html
+from nevkit.pages.elements import operation_of
+from nevkit.pages.icons import icon_name
+from nevkit.pages.names import text_of
+from nevkit.pages.rendered import Frame, Rendered
+from nevkit.pages.roles import CHECKABLE, CLICKABLE, FIELD_TAGS
+from nevkit.pages.secrets import Secrets
+from nevkit.pages.targets import MAX_HELD
+
+_REACTS = Look.POINTER | Look.CLICKS | Look.PRESSES
+_UNREAD = Look.INVISIBLE | Look.FAINT
+_REGIONS = ("html", "body", "main", "nav")
+_NO_TARGETS = (*_REGIONS, "form", "iframe", "option", "optgroup")
+
+
+class Live(Html):
+    def __init__(self, top: Frame, secrets: Secrets) -> None:
+        budget = Budget(MAX_WORK)
+        rendered = Rendered(top, secrets, budget)
+        self.placed = placed = rendered.placed
+        self._by_scope = {
+            (its.frame, its.scope, node.get("id")): node for node, its in reversed(placed.items())
+        }
+        super().__init__(rendered.root, budget=budget, layout=rendered.layout)
+        self.roles = self.listed = {n: r for n, r in self.roles.items() if r != CLICKABLE}
+        self._drop_unreadable_text()
+        roles = self.roles | dict.fromkeys(self._clickables(), CLICKABLE)
+        self.roles = self.listed = {node: roles[node] for node in placed if node in roles}
+
+    def find(self, id: str, near: Node) -> Node | None:
+        return self._by_scope.get((self.placed[near].frame, self.placed[near].scope, id))
+
+    def name(self, control: Node, role: str) -> str:
+        name = super().name(control, role)
+        is_icon = operation_of(role) == "CLICK" and role not in CHECKABLE and role != "slider"
+        return name or (icon_name(control, self) if is_icon else "")
+
+    def operation(self, control: Node, role: str) -> str:
+        """What can be neither typed into nor selected from opens when it is clicked."""
+        is_read_only = control.tag in FIELD_TAGS and control.get("readonly") is not None
+        if control.tag != "select" and (is_read_only or role == "combobox"):
+            return "CLICK"
+        return operation_of(role)
+
+    def typed(self, field: Node) -> str | None:
+        if field.tag in FIELD_TAGS:
+            return field.get("value")
+        return field.get("aria-valuenow") or text_of(field, self)
+
+    def text(self) -> str:
+        """All that can be read, controls' texts included, with a line for each block."""
+        parts = []
+        for event, node in etree.iterwalk(self.root, ("start", "end")):
+            inside = node if event == "start" else node.getparent()
+            is_shown = inside is not None and inside not in self.hidden and inside.tag != "option"
+            text = (node.text if event == "start" else node.tail) if is_shown else ""
+            is_break = node.tag == "br" or not (node in self.inline or node in self.hidden)
+            parts.append("\0" * is_break + (text or ""))
+        lines = (" ".join(line.split()) for line in "".join(parts).split("\0"))
+        return "\n".join(filter(None, lines))
+
+    def _drop_unreadable_text(self) -> None:
+        """But for what is only faint, and part of a control's accessible name."""
+        naming = [*self.roles, *(label for its in self.labels.values() for label in its)]
+        naming += [its for node in self.roles for its in self.referenced(node, "aria-labelledby")]
+        spared = set(naming)
+        for node, placed in self.placed.items():
+            if node.getparent() in spared:
+                spared.add(node)
+            is_unread = placed.look & (Look.INVISIBLE if node in spared else _UNREAD)
+            if is_unread and node not in self.hidden:
+                node.text = None
+                for child in node:
+                    child.tail = None
+
+    def _clickables(self) -> Iterator[Node]:
+        """What only a listener or the pointer cursor makes clickable."""
+        taken = {*self.roles, *(its for n in self.roles for its in self.labels.get(n, ()))}
+        # A label is the only way to a checkbox that is hidden behind a styled one.
+        stand_ins = {its for n, tied in self.labels.items() if n in self.hidden for its in tied}
+        barred = {its for n in self.disabled for its in self.labels.get(n, ())} | self.disabled
+        for node in self.placed:
+            if node in taken or node.getparent() in barred:
+                barred.add(node)
+        held: dict[Node, int] = {}
+        has_text: set[Node] = set()
+        for node, placed in reversed(self.placed.items()):
+            if node in self.hidden:
+                continue
+            texts = (node.text, *(child.tail for child in node))
+            if any(text and not text.isspace() for text in texts):
+                has_text.add(node)
+            count = held.get(node, 0) + (MAX_HELD + 1) * (node.tag in _REGIONS)
+            reacts = placed.look & _REACTS or (node in stand_ins and node in has_text)
+            # Around other controls, a listener mostly serves those, unless it has a text too.
+            sign = Look.POINTER if node.get("role") else Look.POINTER | Look.CLICKS
+            is_own = node in has_text and placed.look & sign
+            is_target = not count or (count <= MAX_HELD and is_own)
+            is_open = node not in barred and node.tag not in _NO_TARGETS
+            if reacts and is_target and is_open and Look.INVISIBLE not in placed.look:
+                taken.add(node)
+                yield node
+            if (parent := node.getparent()) is not None:
+                held[parent] = held.get(parent, 0) + count + (node in taken)
+                if node in has_text and node not in taken:
+                    has_text.add(parent)
