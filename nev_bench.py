@@ -18,8 +18,8 @@ from nevkit.hf import api, names
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
+from nevkit.hf.step import step
 from nevkit.inference.engines.answers import answers
-from nevkit.pages.step import step
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.result import Result
 
@@ -65,6 +65,8 @@ def load(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
     streaming: bool | None = None,
     keep_in_memory: bool | None = None,
     cache_dir: object | None = None,
@@ -82,7 +84,8 @@ def load(
     Args:
         config: By default `heldout`. The configs, with their splits: `heldout` (test, calibration),
             `mind2web-explicit` (test_website, test_domain), `mind2web-goal` (test_website,
-            test_domain), `mind2web-ids` (test_website, test_domain).
+            test_domain), `mind2web-ids` (test_website, test_domain), `miniwob` (test), `flows`
+            (test), `miniwob-steps` (train, calibration, test).
         split: A split, or a slice such as `"test[:10]"`. Without it, all of them.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
@@ -94,6 +97,8 @@ def load(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
         streaming: As for `datasets.load_dataset`.
         keep_in_memory: As for `datasets.load_dataset`.
         cache_dir: As for `datasets.load_dataset`.
@@ -141,6 +146,8 @@ def score(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> Result:
     """Score predictions, with a 95% interval for each rate.
 
@@ -166,6 +173,8 @@ def score(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict that prints as a table, and has `to_pandas` and `to_eval_results`. Its main figure is
@@ -202,6 +211,8 @@ def compare(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> ShownDict:
     """Say whether one run is better than another, row by row.
 
@@ -223,6 +234,8 @@ def compare(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
@@ -258,6 +271,8 @@ def calibrate(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> Calibration:
     """Fit a temperature, and find the confidence at which a model may act alone.
 
@@ -279,6 +294,8 @@ def calibrate(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict with the `temperature`, ECE, Brier and NLL `before` and `after`, and the `threshold`
@@ -309,6 +326,8 @@ def audit(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> ShownDict:
     """Check the benchmark itself for flaws, computed from its data.
 
@@ -326,6 +345,8 @@ def audit(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict of `findings`. `raised` names the checks that found a fault.
@@ -355,6 +376,8 @@ def leaderboard(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> Leaderboard:
     """Rank your runs among the published results. With no run, it needs no data.
 
@@ -375,6 +398,8 @@ def leaderboard(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
@@ -409,6 +434,8 @@ def report(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> Report:
     """Make one self-contained HTML page of scores, charts and mistakes.
 
@@ -431,6 +458,8 @@ def report(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         An object with the page as `html`, and its `path`.
@@ -464,6 +493,8 @@ def export(
     mind2web: PathLike | None = None,
     mind2web_splits: str | Sequence[str] | None = None,
     mind2web_rule: str | None = None,
+    seeds: str | int | Iterable[int] | None = None,
+    flows: PathLike | None = None,
 ) -> ShownDict:
     """Write labelled records for training, as Kev's trainer and `records=` read them.
 
@@ -485,6 +516,8 @@ def export(
         mind2web_splits: The Mind2Web splits to build.
         mind2web_rule: The rule that rebuilds Mind2Web's steps: rebuilt-2 or rebuilt-1; by default
             rebuilt-2.
+        seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
+        flows: Your own Flow Skills: a Markdown file, or a folder of them.
 
     Returns:
         A dict with the `path`, counts of records and questions, and `max_state`: an estimate of the

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from nevkit.browser.episode_task import EPISODE_INFO
 from nevkit.core import registry
 from nevkit.core.options import DATA_DIR, RECORDS, TOKEN
 from nevkit.systemone.steps import STEP_INFO
@@ -25,7 +26,7 @@ benchmarks  hf  cli  __main__
 LAYER = {name: at for at, layer in enumerate(LAYERS.split()) for name in layer.split(",")}
 ONLY_IN = {"datasets": "hf", "evaluate": "hf", "playwright": "browser"}
 BUILT_ON_IT = ("builders", "metrics", "nev_bench", "web4_bench", "wci_bench", "tests", "tools")
-EDGES = ("nevkit.hf.", "nevkit.cli.", "nevkit.pages.step", "nevkit.inference.engines.answers")
+EDGES = ("nevkit.hf.", "nevkit.cli.", "nevkit.inference.engines.answers")
 BENCHMARKS = list(map(registry.benchmark, registry.BENCHMARKS))
 PACKAGES = set(map(registry.short_name, registry.BENCHMARKS))
 OWN_NAMES = {
@@ -36,6 +37,7 @@ OWN_NAMES = {
 } - {
     *(option.name for option in (DATA_DIR, RECORDS, TOKEN)),
     *STEP_INFO.by_name,
+    *EPISODE_INFO.by_name,
     # Keys of the stored formats and of other protocols, and ordinary words.
     *("protocol", "meta", "revision", "prompt_tokens", "tasks", "scoring"),
 }

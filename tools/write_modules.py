@@ -48,7 +48,7 @@ from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
 from nevkit.inference.engines.answers import answers
-from nevkit.pages.step import step
+from nevkit.hf.step import step
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.result import Result
 

@@ -138,7 +138,9 @@ class Benchmark:
 
     @property
     def public_configs(self) -> list[Config]:
-        return [config for config in self.configs if config.config not in self.private_configs]
+        """Those that `build` writes."""
+        shared = (config for config in self.configs if not config.info.is_local)
+        return [config for config in shared if config.config not in self.private_configs]
 
     @property
     def data_options(self) -> list[Option]:

@@ -38,6 +38,8 @@ class ConfigInfo:
     follows_id_list: bool = False
     """Its rows are those of a list of ids that other configs may share. A sample is then the
     start of the list (`list_place` in a reference), and a listed id may have no row."""
+    is_local: bool = False
+    """Its rows are played or made in a browser on the user's machine, so `build` leaves it out."""
 
     @property
     def all_data_options(self) -> list[Option]:
@@ -52,8 +54,8 @@ class ConfigInfo:
 class TaskInfo(ConfigInfo):
     rule: str
     """The scoring rule and its version, as in the signature."""
-    request_format: Literal["systemone", "chat"] = "systemone"
-    """What an engine is sent. Scoring never reads a request."""
+    request_format: Literal["systemone", "chat", "episode"] = "systemone"
+    """What an engine is sent; an episode sends many System One requests. Scoring reads none."""
     metrics: Sequence[Metric]
     """The first is the main one."""
     scoring_options: Sequence[Option] = ()

@@ -38,6 +38,8 @@ class Option:
     recorded: bool = False
     """Of a data option: each reference holds its value, under its name. A run's file then
     states it too, and is scored on the rows that it was asked."""
+    is_own_data: bool = False
+    """Of a data option: it names the user's own rows, which stand in place of the benchmark's."""
     sign: Callable[[Any], object] = lambda value: value
     """Of a scoring option: its value in the signature. None and False are left out."""
     from_meta: Callable[[Mapping[str, Any]], Any] = lambda meta: None
@@ -99,6 +101,7 @@ RECORDS = Option(
         os.path.expanduser(given) if isinstance(given, str | os.PathLike) else given
     ),
     annotation="PathLike | Rows",
+    is_own_data=True,
 )
 
 

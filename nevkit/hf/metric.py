@@ -27,6 +27,8 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
 
     BENCHMARK: ClassVar[str | None] = None
     TASK: ClassVar[AnyQuestions | None] = None
+    CONFIG: ClassVar[str | None] = None
+    """Beside `BENCHMARK`: it scores only the rows that have this config's rule."""
 
     def __init__(self, *args: Any, **keywords: Any) -> None:
         # On disk, a second live instance stalls on the first one's lock.
@@ -90,12 +92,12 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
 
     def _info(self) -> Any:
         text, benchmark = datasets.Value("string"), self._benchmark
-        info = (self.TASK or benchmark.task()).info
+        info = (self.TASK or benchmark.task(self.CONFIG)).info
         return evaluate.MetricInfo(
             description=self.__doc__ or "",
             citation=(self.TASK and self.TASK.citation) or benchmark.citation,
             homepage=benchmark.homepage,
-            inputs_description=usage_of(type(self).__name__, benchmark, info),
+            inputs_description=usage_of(type(self).__name__, benchmark, info, self.CONFIG),
             features=datasets.Features({"predictions": text, "references": text}),
         )
 
@@ -112,6 +114,11 @@ class BenchmarkMetric(evaluate.Metric):  # type: ignore[misc]
         with collector_paused():
             read, given, joined = inputs.decode(predictions, references, self._takes_classes)
             task = self.TASK or task_for(read, self._benchmark)
+            if self.CONFIG and task.info.rule != self._benchmark.task(self.CONFIG).info.rule:
+                raise BenchError(
+                    f"{self.name} does not score the rows of {task}. Load a config such as "
+                    f'{self.CONFIG}, or score these with evaluate.load("{task.benchmark}").'
+                )
             own = checked(task.info.scoring_options, options)
             columns = columns_for(as_breakdowns(by), read)
             result = score_pairs(task, read, given, own, by=columns, joined=joined)

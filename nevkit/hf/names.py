@@ -16,7 +16,7 @@ from wrapt import register_post_import_hook
 from nevkit import __version__
 from nevkit.core import registry
 
-_GENERAL_METRICS = ("steps_fully_right", "kind_accuracy", "calibration_error")
+_GENERAL_METRICS = ("steps_fully_right", "kind_accuracy", "calibration_error", "task_success")
 _MARK = "_nevkit_original"
 
 

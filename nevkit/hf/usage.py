@@ -10,11 +10,12 @@ from nevkit.systemone.calibration import BINS
 
 PREDICTIONS = {
     "systemone": 'answers by question name, such as `{"done": {"noul": 0.9}}`, or their JSON text',
+    "episode": "an episode's trace, as `predict` gives it",
     "chat": "the model's reply to the request's `messages`, as text",
 }
 
 
-def usage_of(class_name: str, benchmark: Benchmark, info: TaskInfo) -> str:
+def usage_of(class_name: str, benchmark: Benchmark, info: TaskInfo, config: str | None) -> str:
     options = {option.name: option.explained for option in info.scoring_options}
     if resampled := [info.by_name[name].label for name in RESAMPLED if name in info.by_name]:
         options["resample"] = f"add an interval for {' and '.join(resampled)}"
@@ -25,6 +26,7 @@ def usage_of(class_name: str, benchmark: Benchmark, info: TaskInfo) -> str:
         prediction=PREDICTIONS[info.request_format],
         options="".join(f"    {name}: {help}.\n" for name, help in options.items()),
         figures="".join(f"    {metric.name}: {metric.explained}.\n" for metric in info.metrics),
+        config=f'"{config}", ' if config else "",
         module=benchmark.name.replace("-", "_"),
         name=re.sub(r"(?<=.)(?=[A-Z])", "_", class_name).lower(),
     )

@@ -11,11 +11,6 @@ from nevkit.core.row import Reference, Row
 from nevkit.predictions.read import Loaded
 from nevkit.predictions.selection import Selection, check_sample
 
-_SOURCES = {
-    "demo": "the demo data. Add --demo (data_dir=DEMO)",
-    "custom": "your own data. Name that with --records (records=) or --data (data_dir=)",
-}
-
 
 @dataclass(frozen=True)
 class Resolved:
@@ -55,11 +50,9 @@ def locate(run: Run, asked: Selection) -> Selection:
             f"{run.location} holds predictions for {named}, not for {asked.benchmark.name}. "
             "Name that benchmark instead."
         )
-    fix = _SOURCES.get(str(run.meta.get("data")))
-    if fix and not asked.given.keys() & {"data_dir", "records"}:
-        raise BenchError(f"{run.location} answers {fix}.")
     config = asked.config or _stated(run, "config", str)
     found = replace(asked, config=config, split=asked.split or stated_splits(run))
+    _check_data_is_named(run, found)
     for option in found.chosen.info.data_options:
         stated = _stated(run, option.name, option.value_type) if option.recorded else None
         if value := stated or option.from_meta(run.meta):
@@ -67,6 +60,22 @@ def locate(run: Run, asked: Selection) -> Selection:
     if found.config is None or not found.split:
         found = _by_ids(run, found)
     return _narrowed(run, found) if asked.sample is None and asked.ids is None else found
+
+
+def _check_data_is_named(run: Run, found: Selection) -> None:
+    info = found.chosen.info
+    own = [option.name for option in info.data_options if option.is_own_data]
+    if found.given.keys() & {"data_dir", *own}:
+        return
+    if run.meta.get("data") == "demo":
+        raise BenchError(f"{run.location} answers the demo data. Add --demo (data_dir=DEMO).")
+    if run.meta.get("data") == "custom":
+        ways = [f"--{name} ({name}=)" for name in own] + ["--data (data_dir=)"] * (
+            not info.is_local
+        )
+        raise BenchError(
+            f"{run.location} answers your own data. Name that with {' or '.join(ways)}."
+        )
 
 
 def stated_splits(run: Run) -> tuple[str, ...]:

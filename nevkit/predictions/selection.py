@@ -83,7 +83,14 @@ class Selection:
         rows = checked(ROW_OPTIONS, keywords)
         if "config" in rows:
             rows["config"] = benchmark.config(rows["config"]).config
-        return cls(benchmark, given=checked(benchmark.data_options, keywords), **rows)
+        given = checked(benchmark.data_options, keywords)
+        takers = [
+            c for c in benchmark.configs if given.keys() & {o.name for o in c.info.data_options}
+        ]
+        # An option that only one config takes names that config.
+        if len(takers) == 1 and takers[0].info.is_local:
+            rows.setdefault("config", takers[0].config)
+        return cls(benchmark, given=given, **rows)
 
     @property
     def chosen(self) -> Config:

@@ -32,7 +32,7 @@ def view_step(row: Row, verdict: Verdict | None) -> list[Part]:
     for title, lines in listed.items():
         if lines:
             lines = lines if isinstance(lines, list) else [lines]
-            parts.append(Text(title, "\n".join(map(_line, lines))))
+            parts.append(Text(title, "\n".join(map(state_line, lines))))
     if state is not None and not any(listed.values()):
         parts.append(Text("State", describe(state) or ""))
     return parts
@@ -109,7 +109,7 @@ def _option(question: Mapping[str, Any], option: Any) -> str:
     return f"{option}: {description}"
 
 
-def _line(item: object) -> str:
+def state_line(item: object) -> str:
     if not isinstance(item, dict) or not item.keys() >= {"index", "role", "name"}:
         return describe(item) or ""
     rest = (key for key in item if key not in ("index", "role", "name"))

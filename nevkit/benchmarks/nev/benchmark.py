@@ -3,7 +3,11 @@
 import re
 
 from nevkit.benchmarks.nev import heldout
+from nevkit.benchmarks.nev.flows.task import FlowsTask
 from nevkit.benchmarks.nev.mind2web import tasks
+from nevkit.benchmarks.nev.miniwob.steps import MiniwobSteps
+from nevkit.benchmarks.nev.miniwob.task import MiniwobTask
+from nevkit.benchmarks.nev.scripted.answers import SCRIPTED
 from nevkit.core.benchmark import Benchmark, LeaderboardRow
 from nevkit.core.row import Reference
 from nevkit.core.task import Task
@@ -15,7 +19,7 @@ _MIND2WEB = re.compile(r"mind.?2.?web|(?<![a-z0-9])m2w(?![a-z0-9])", re.IGNORECA
 def _published(task: Task) -> list[LeaderboardRow]:
     if isinstance(task, tasks.Mind2WebTask):
         return tasks.published_rows(task.variant)
-    return heldout.published_rows()
+    return heldout.published_rows() if isinstance(task, heldout.HeldoutTask) else []
 
 
 def _is_mind2web(reference: Reference) -> bool:
@@ -32,8 +36,15 @@ BENCHMARK = Benchmark(
     license="cc-by-4.0",
     citation="@misc{nevbench, title = {nev-bench}, author = {akshat-OwO}, "
     "url = {https://huggingface.co/datasets/akshat-OwO/nev-bench}}",
-    configs=[heldout.HeldoutTask(), *tasks.TASKS, tasks.IdsConfig()],
-    baselines=lambda task: BASELINES,
+    configs=[
+        heldout.HeldoutTask(),
+        *tasks.TASKS,
+        tasks.IdsConfig(),
+        MiniwobTask(),
+        FlowsTask(),
+        MiniwobSteps(),
+    ],
+    baselines=lambda task: BASELINES | ({"scripted": SCRIPTED} if task.info.is_local else {}),
     published=_published,
     private_configs=[task.config for task in tasks.TASKS],
     private_source="Mind2Web",

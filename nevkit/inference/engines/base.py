@@ -1,7 +1,8 @@
 """What the runner asks of an engine, and what it gets back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,6 +86,9 @@ class Engine(ABC):
     adapted: Mapping[str, Any] = {}
     """What a server has forced on the requests so far. It is replaced, never changed."""
 
+    def check(self, jobs: Iterable[Job]) -> None:  # noqa: B027 (most have nothing to check)
+        """Raise if these cannot be done on this machine. Called before `identify`."""
+
     @abstractmethod
     def identify(self) -> Identity:
         """Called once, before `replies`. It may load a model or call a server."""
@@ -95,8 +99,16 @@ class Engine(ABC):
 
     def answer(self, request: Request) -> Reply | Awaitable[Reply]:
         """The reply to a request that is of no benchmark. The engine may change the request."""
-        ((_, reply),) = self.replies([Job.of_request(request)])
+        return self.ask(Job.of_request(request))
+
+    def ask(self, job: Job) -> Reply | Awaitable[Reply]:
+        """As `replies`, inside `asking`, for a run whose next job depends on this reply."""
+        ((_, reply),) = self.replies([job])
         return reply
+
+    def asking(self) -> AbstractContextManager[None]:
+        """Around all the requests of a run."""
+        return nullcontext()
 
     def resume(self, adapted: Mapping[str, Any]) -> None:
         """Go on as the run that saved answers under this `adapted`."""
@@ -120,3 +132,7 @@ class Engine(ABC):
     def body(self, row: Row) -> Mapping[str, Any]:
         """What the model is sent for this row."""
         return row.request
+
+    def forecast(self, rows: Iterable[Row]) -> Iterator[tuple[Row, int]]:
+        """For a dry run: each row as it would be asked, and how many requests it stands for."""
+        return ((row, 1) for row in rows)

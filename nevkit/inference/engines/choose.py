@@ -6,11 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from nevkit.browser.episode_task import EpisodeTask
 from nevkit.core import registry
 from nevkit.core.benchmark import Baseline
 from nevkit.core.errors import BenchError, quoted
@@ -30,6 +31,11 @@ _HOST_AND_PORT = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):\d+(/.*)?")
 def choose_engine(engine: Any, task: Task, options: EngineOptions) -> Engine:
     """Nothing is sent and no weights are loaded until the engine is asked who it is."""
     _check(options)
+    if isinstance(task, EpisodeTask) and task.info.request_format == "episode":
+        from nevkit.inference.engines.player import Player
+
+        asked = choose_engine(engine, task.as_asked(), replace(options, concurrency=None))
+        return Player(asked, task, options.concurrency)
     if engine is None:
         engine = default_engine(task)
     if isinstance(engine, str):

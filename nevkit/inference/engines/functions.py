@@ -73,6 +73,18 @@ class FunctionEngine(Engine):
         returned = self.function(request)
         return _awaited(returned) if inspect.isawaitable(returned) else _as_given(returned)
 
+    def ask(self, job: Job) -> Reply | Awaitable[Reply]:
+        self.pace.block_until_turn()
+        start = time.perf_counter()
+        returned = self._call([job])
+
+        async def awaited() -> Reply:
+            return (await self._await([job], returned))[0][1]
+
+        if inspect.isawaitable(returned):
+            return awaited()
+        return self._answered([job], returned, start)[0][1]
+
     def _call(self, batch: list[Job]) -> Any:
         # Copies, so that a function which changes its request cannot change a repeat.
         requests = [jsontext.loads(jsontext.dumps(job.row.request)) for job in batch]

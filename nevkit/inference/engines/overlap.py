@@ -5,7 +5,7 @@ import functools
 import os
 import queue
 import threading
-from collections.abc import Coroutine, Generator, Iterable
+from collections.abc import Awaitable, Coroutine, Generator, Iterable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ def overlap(work: Iterable[Coroutine[Any, Any, T]], limit: int) -> Generator[T, 
     try:
         while True:
             while len(running) < limit and (coroutine := next(waiting, None)) is not None:
-                future = asyncio.run_coroutine_threadsafe(_guarded(coroutine), loop)
+                future = asyncio.run_coroutine_threadsafe(guarded(coroutine), loop)
                 running.add(future)
                 future.add_done_callback(finished.put)
             if not running:
@@ -52,7 +52,7 @@ def wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
     return result
 
 
-async def _guarded(coroutine: Coroutine[Any, Any, T]) -> T | BaseException:
+async def guarded(coroutine: Awaitable[T]) -> T | BaseException:
     """Even a SystemExit must reach the caller, and not end the loop."""
     try:
         return await coroutine

@@ -19,6 +19,7 @@ _ORIGIN = ("id", "benchmark", "config", "split", "protocol", "data", "source")
 _SHARED = ("benchmark", "config", "protocol")
 _SHAPES: dict[str, dict[str, type]] = {
     "chat": {"messages": list},
+    "episode": {},
     "systemone": {"state": object, "questions": dict},
 }
 

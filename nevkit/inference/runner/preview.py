@@ -15,27 +15,36 @@ CHARACTERS_PER_TOKEN = 4
 
 def preview(plan: Plan, engine: Engine, price: Price | None = None) -> dict[str, Any]:
     """`first_request` is None if it is private test content."""
-    characters, limits = 0, []
-    for row in plan.rows():
-        characters += _length(engine.body(row))
+    characters, n_requests, limits, first = 0, 0, [], None
+    for row, times in engine.forecast(plan.rows()):
+        first = first or row
+        characters += _length(engine.body(row)) * times
+        n_requests += times
         settings = engine.settings(row)
         limits.append(settings.get("max_tokens", settings.get("max_completion_tokens")))
     n_in = math.ceil(characters * plan.repeats / CHARACTERS_PER_TOKEN)
     counted = [limit for limit in limits if type(limit) is int]
     n_out = sum(counted) * plan.repeats if len(counted) == len(limits) else None
+    is_played, is_private = (
+        plan.task.info.request_format == "episode",
+        plan.first.reference["private"],
+    )
     return {
-        "requests": plan.n_requests,
+        **({"episodes": plan.n_requests} if is_played else {}),
+        "requests": n_requests if is_played else plan.n_requests,
         "estimated_input_tokens": n_in,
         "max_output_tokens": n_out,
         "estimated_cost": price and price.of(n_in, n_out or 0),
         "first_id": plan.first.id,
-        "first_request": None if plan.first.reference["private"] else engine.body(plan.first),
+        "first_request": None if is_private else engine.body(first or plan.first),
     }
 
 
 def preview_parts(figures: dict[str, Any], price: Price | None = None) -> list[Part]:
     estimate = f"{figures['estimated_input_tokens']:,} ({CHARACTERS_PER_TOKEN} characters each)"
     lines = [("requests", f"{figures['requests']:,}"), ("estimated input tokens", estimate)]
+    if "episodes" in figures:
+        lines[:1] = [("episodes", f"{figures['episodes']:,}"), ("requests, at most", lines[0][1])]
     if figures["max_output_tokens"] is not None:
         lines.append(("output tokens, at most", f"{figures['max_output_tokens']:,}"))
     if price is not None:
@@ -45,7 +54,7 @@ def preview_parts(figures: dict[str, Any], price: Price | None = None) -> list[P
     request = figures["first_request"]
     shown = json.dumps(request, indent=2, ensure_ascii=False)
     return [
-        Table("Dry run: nothing was sent", (), lines),
+        Table("Dry run: nothing was sent" + " to the model" * ("episodes" in figures), (), lines),
         Text(
             f"The first request ({figures['first_id']})",
             "Not shown: it is private test content." if request is None else shown,

@@ -8,6 +8,7 @@ from nevkit.core.errors import BenchError, quoted
 from nevkit.core.prediction import PREDICTIONS_FORMAT
 from nevkit.inference.runner.journal import Journal
 from nevkit.inference.runner.plan import Plan
+from nevkit.inference.runner.tally import has_failed
 
 Key = tuple[str, int]
 """A row's id and a repeat."""
@@ -65,7 +66,7 @@ def take_stock(
         key = _key(line, plan, at)
         if key in saved.answered:
             raise BenchError(f"{at}: a second line for {quoted(key[0], 120)}. Keep one of the two.")
-        if line.get("prediction") is None:
+        if has_failed(line):
             saved.failed.add(key)
         else:
             saved.answered.add(key)

@@ -1,7 +1,6 @@
 """The run: reuse what is saved, ask for the rest, and save each reply as it comes."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from nevkit.inference.runner.journal import Journal, encoded
 from nevkit.inference.runner.meta import first_meta, meta_after, resumed_meta, routing_warnings
 from nevkit.inference.runner.opening import replies_or_stop
 from nevkit.inference.runner.plan import Plan
+from nevkit.inference.runner.progress import progress_bar
 from nevkit.inference.runner.resume import Saved, check_same_model, saved_meta, take_stock
 from nevkit.inference.runner.tally import Tally
 from nevkit.sources.jsonlines import LineError
@@ -72,6 +72,7 @@ def run_plan(
                 f"Sending {plan.private} test content to {engine.remote}. It must stay out of "
                 "training data: check that this host does not keep or train on requests."
             )
+        engine.check(_jobs(plan, saved))
         if saved.meta and saved.answered:
             engine.resume(saved.meta.get("adapted") or {})
         meta = first_meta(plan, engine)
@@ -82,7 +83,8 @@ def run_plan(
                 journal.write_meta(meta)
         doubted = bool(meta["identity"]["doubt"])
         stack.enter_context(_accounting(tally, journal, doubted))
-        progress = stack.enter_context(_progress(plan.n_requests, tally.reused))
+        unit = "episodes" if plan.task.info.request_format == "episode" else "requests"
+        progress = stack.enter_context(progress_bar(plan.n_requests, tally.reused, unit))
         jobs = partial(_jobs, plan, saved)
         replies = engine.replies(jobs()) if saved.answered else replies_or_stop(engine, jobs)
         try:
@@ -172,24 +174,6 @@ def _line(job: Job, reply: Reply, plan: Plan) -> Line:
     if reply.latency_ms is not None:
         line["latency_ms"] = round(reply.latency_ms, 2)
     return line | {"request": plan.digests[job.row.id]}
-
-
-def _progress(total: int, done: int) -> Any:
-    # tqdm.auto warns in a notebook without widgets, and the plain bar works there too.
-    from tqdm import tqdm
-
-    live = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(
-        total=total,
-        initial=done,
-        unit=" requests",
-        smoothing=0.05,
-        leave=False,
-        # A log gets a line now and then, not ten a second.
-        delay=0.5 if live else 30,
-        mininterval=0.2 if live else 30,
-        maxinterval=60,
-    )
 
 
 @contextmanager

@@ -14,6 +14,11 @@ from nevkit.inference.runner.price import Price, dollars
 from nevkit.predictions.lines import details_of
 
 
+def has_failed(line: Mapping[str, Any]) -> bool:
+    """An episode that failed keeps its trace, beside the error."""
+    return line.get("prediction") is None or bool(line.get("error"))
+
+
 @dataclass
 class Tally:
     """Reused answers count like new ones, so a resumed run closes like an unbroken one."""
@@ -40,7 +45,7 @@ class Tally:
         for name in ("input_tokens", "output_tokens"):
             if type(line.get(name)) is int:
                 self.tokens[name] += line[name]
-        if line.get("prediction") is None:
+        if has_failed(line):
             kind, _, detail = str(line.get("error")).partition(": ")
             self.faults[kind] += 1
             self.examples.setdefault(kind, detail)

@@ -61,13 +61,14 @@ class Serving:
 def engine_to_serve(name: str, options: EngineOptions) -> Engine:
     benchmarks = map(registry.benchmark, registry.BENCHMARKS)
     tasks = [(b, t) for b in benchmarks for t in b.tasks if t.info.request_format == "systemone"]
-    for benchmark, task in tasks:
-        if (baseline := benchmark.baselines(task).get(name.strip())) and baseline.briefing:
+    owners = [(b, t) for b, t in tasks if name.strip() in b.baselines(t)]
+    for benchmark, task in owners:
+        if benchmark.baselines(task)[name.strip()].briefing:
             raise BenchError(
                 f"{quoted(name)} reads more of {benchmark.name}'s rows than their requests, so it "
                 "cannot be served. Use it with `nev-bench run`."
             )
-    return choose_engine(name, tasks[0][1], options)
+    return choose_engine(name, (owners or tasks)[0][1], options)
 
 
 def serve(engine: Engine, serving: Serving, options: EngineOptions) -> None:

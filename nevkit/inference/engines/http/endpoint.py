@@ -1,7 +1,8 @@
 """A model behind an address: what it is sent, and how that gives way to its server."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -77,8 +78,13 @@ class EndpointEngine(Engine):
         self._settings = replace(self._settings, forced=adapted.get("settings", {}))
 
     def replies(self, jobs: Iterable[Job]) -> Replies:
-        try:
+        with self.asking():
             yield from overlap(map(self._with_job, jobs), self.options.at_once)
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        try:
+            yield
             wait_for(self._watch.check_at_the_end())
         finally:
             wait_for(self.client.connections.close())
@@ -86,7 +92,7 @@ class EndpointEngine(Engine):
     async def answer(self, request: Request) -> Reply:
         """What would stop a run is a refusal here, so that the caller does not try again."""
         try:
-            reply = await self._ask(Job.of_request(request))
+            reply = await self.ask(Job.of_request(request))
         except UnreachableError:
             raise
         except BenchError as error:
@@ -103,9 +109,9 @@ class EndpointEngine(Engine):
         )
 
     async def _with_job(self, job: Job) -> tuple[Job, Reply]:
-        return job, await self._ask(job)
+        return job, await self.ask(job)
 
-    async def _ask(self, job: Job) -> Reply:
+    async def ask(self, job: Job) -> Reply:
         fitted = self._fitted(job.row)
         if fitted.excess:
             return Reply(error=f"refused (beyond {self._limiting.name}'s limits): {fitted.excess}")

@@ -1,0 +1,1 @@
+"""Flow Skills: tasks of several steps, on the site that ships here or on the user's own."""

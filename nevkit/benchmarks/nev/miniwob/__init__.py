@@ -1,0 +1,1 @@
+"""MiniWoB++: its episodes, and the labelled steps of the solved ones."""

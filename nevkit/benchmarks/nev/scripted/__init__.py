@@ -1,0 +1,1 @@
+"""The baseline `scripted`: a script for each task, that sees one request at a time."""
