@@ -125,7 +125,10 @@ class _Walk:
                 yield self._joined(options, route, depth)
         yield node.get("aria-label") or ""
         if node in page.labels:
-            yield self._joined(page.labels[node], route, depth)
+            # A control that names itself after its label does not say that twice.
+            is_again = route.referenced and node is self.control
+            labels = [its for its in page.labels[node] if not (is_again and its in self.visited)]
+            yield self._joined(labels, route, depth)
         if node is self.control or not (node.tag in _TEXT_TAGS or role in _PRESENTATIONAL):
             yield from self._native(node, route, depth)
 

@@ -31,7 +31,6 @@ class Live(Html):
             (its.frame, its.scope, node.get("id")): node for node, its in reversed(placed.items())
         }
         super().__init__(rendered.root, budget=budget, layout=rendered.layout)
-        self.roles = self.listed = {n: r for n, r in self.roles.items() if r != CLICKABLE}
         self._drop_unreadable_text()
         roles = self.roles | dict.fromkeys(self._clickables(), CLICKABLE)
         self.roles = self.listed = {node: roles[node] for node in placed if node in roles}
@@ -41,15 +40,15 @@ class Live(Html):
 
     def name(self, control: Node, role: str) -> str:
         name = super().name(control, role)
-        is_icon = operation_of(role) == "CLICK" and role not in CHECKABLE and role != "slider"
+        is_icon = operation_of(role) == "CLICK" and role not in (*CHECKABLE, "listbox", "slider")
         return name or (icon_name(control, self) if is_icon else "")
 
     def operation(self, control: Node, role: str) -> str:
         """What can be neither typed into nor selected from opens when it is clicked."""
+        if control.tag == "select":
+            return "SELECT"
         is_read_only = control.tag in FIELD_TAGS and control.get("readonly") is not None
-        if control.tag != "select" and (is_read_only or role == "combobox"):
-            return "CLICK"
-        return operation_of(role)
+        return "CLICK" if is_read_only or role == "combobox" else operation_of(role)
 
     def typed(self, field: Node) -> str | None:
         if field.tag in FIELD_TAGS:
@@ -68,9 +67,16 @@ class Live(Html):
         lines = (" ".join(line.split()) for line in "".join(parts).split("\0"))
         return "\n".join(filter(None, lines))
 
+    def _role(self, node: Node) -> str | None:
+        if node.tag == "select" and node.get("multiple") is not None:
+            return "listbox"
+        # `_clickables` finds those, however they are made.
+        return None if (role := super()._role(node)) == CLICKABLE else role
+
     def _drop_unreadable_text(self) -> None:
         """But for what is only faint, and part of a control's accessible name."""
-        naming = [*self.roles, *(label for its in self.labels.values() for label in its)]
+        naming = [node for node, role in self.roles.items() if operation_of(role) == "CLICK"]
+        naming += [label for its in self.labels.values() for label in its]
         naming += [its for node in self.roles for its in self.referenced(node, "aria-labelledby")]
         spared = set(naming)
         for node, placed in self.placed.items():

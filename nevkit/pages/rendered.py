@@ -58,6 +58,8 @@ class Rendered:
                 node.text = in_case(node.text or "")
                 for child in node:
                     child.tail = in_case(child.tail or "")
+                if sides := self.layout.generated.get(node):
+                    self.layout.generated[node] = in_case(sides[0]), in_case(sides[1])
 
     def _add(self, frame: Frame, holder: Node | None) -> Node:
         path: list[Node] = []

@@ -53,7 +53,10 @@ def movie(screen: Screen) -> Moves:
 
 
 def native_list(screen: Screen) -> Moves:
-    (wanted,), (field,) = screen.said("Select (.*) from the"), screen.with_role("combobox")
+    (wanted,), (field,) = (
+        screen.said("Select (.*) from the"),
+        screen.with_role("combobox", "listbox"),
+    )
     is_chosen = set(field.value.split(", ")) == set(wanted.split(", "))
     return screen.click("Submit") if is_chosen else enter([field], wanted)
 

@@ -79,7 +79,7 @@ def clicks(controls: Iterable[Control]) -> Moves:
 def enter(controls: Iterable[Control], text: str) -> Moves:
     """In those that do not hold it yet. A password field shows only that it holds something."""
     return [
-        Move("SELECT" if its.role == "combobox" else "FILL", its.number, text)
+        Move("SELECT" if its.role in ("combobox", "listbox") else "FILL", its.number, text)
         for its in controls
         if its.value != " ".join(text.split()) and set(its.value) != {"•"}
     ]
