@@ -27,9 +27,11 @@ SEED = int(np.random.RandomState(GYM_SEED).randint(0, 1_000_000))
 ROUNDS = 2
 _METHODS = {"CLICK": "click", "FILL": "fill", "SELECT": "select_option"}
 _SELECTOR = """function selector(element) {
-  if (element.id && !element.id.startsWith("ui-id")) return `[id="${element.id}"]`;
+  const isMadeLate = element.id.startsWith("ui-id") && element.parentElement !== document.body;
+  if (element.id && !isMadeLate) return `[id="${element.id}"]`;
   const { localName: tag, parentElement: parent } = element;
-  if (tag === "body") return tag;
+  // BrowserGym removes some of the body's children.
+  if (parent === document.body) return `body > .${element.classList[0]}`;
   const alike = [...parent.children].filter((other) => other.localName === tag);
   return `${selector(parent)} > ${tag}:nth-of-type(${alike.indexOf(element) + 1})`;
 }"""
@@ -68,8 +70,9 @@ def replayed(python, how, given):
 def main() -> int:
     if not (gym := os.environ.get("BROWSERGYM_PYTHON")):
         sys.exit(__doc__)
-    # The first task of each family.
-    tasks = {family: task for task, family in reversed(facts.families().items())}.values()
+    # The first task of each family. On social-media a plain click misses its icon.
+    firsts = {family.name: task for task, family in reversed(facts.families().items())}
+    tasks = [task for family, task in firsts.items() if family != "social-media"]
     ds = nev_bench.load("miniwob", "test", seeds=SEED, ids=[f"{task}/{SEED}" for task in tasks])
     episodes = list(recorded(ds))
     with site({}, metadata.distribution("miniwob").locate_file("miniwob/html")) as served:

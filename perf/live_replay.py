@@ -29,7 +29,7 @@ def bare(origin, episodes):
             page.evaluate(_START, episode["seed"])
             for method, selector, *text in episode["actions"]:
                 getattr(page, method)(selector, *text)
-            assert page.evaluate("WOB_RAW_REWARD_GLOBAL") == 1, episode
+            yield page.evaluate("WOB_RAW_REWARD_GLOBAL")
 
 
 def browsergym(origin, episodes):
@@ -40,7 +40,7 @@ def browsergym(origin, episodes):
             bid = environment.unwrapped.page.get_attribute(selector, "bid")
             _, reward, *_ = environment.step(f"{method}({', '.join(map(repr, [bid, *text]))})")
         environment.close()
-        assert reward == 1, episode
+        yield reward
 
 
 def _use_this_chromium():
@@ -63,5 +63,7 @@ if __name__ == "__main__":
 
         _use_this_chromium()
     start = time.perf_counter()
-    {"bare": bare, "browsergym": browsergym}[sys.argv[1]](given["origin"], given["episodes"])
+    replay = {"bare": bare, "browsergym": browsergym}[sys.argv[1]]
+    rewards = list(replay(given["origin"], given["episodes"]))
     print(time.perf_counter() - start)
+    print(f"{sys.argv[1]} won {rewards.count(1)} of {len(rewards)}", file=sys.stderr)

@@ -28,11 +28,11 @@ Ask = Callable[[Request], Awaitable[tuple[Any, Details]]]
 
 
 async def play(episode: Episode, tabs: Tabs, ask: Ask) -> Trace:
-    for _ in range(TRIES):
+    for attempt in range(TRIES):
         trace = Trace(trace_format=TRACE_FORMAT, rule=RULE, episode=episode.id)
         start = time.perf_counter()
         try:
-            async with tabs.tab(episode.site) as tab:
+            async with tabs.tab(episode.site, fresh=attempt > 0) as tab:
                 await _Loop(episode, await _started(episode, tab), tab, ask, trace).run()
         except BrowserError as error:
             trace.stop, trace.cause = "harness", episode.secrets.hide(str(error))

@@ -18,6 +18,8 @@ class Site:
     other_hosts: tuple[str, ...] = ()
     accepts_dialogs: bool = False
     """Whether a `confirm` gets OK. Otherwise it gets Cancel."""
+    stores_nothing: bool = False
+    """Whether loading a page anew undoes all that was done, so that a tab may be used again."""
 
     def allows(self, url: str) -> bool:
         return host_of(url) in (None, self.host, *self.other_hosts)

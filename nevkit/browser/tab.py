@@ -59,7 +59,8 @@ class Tab:
         self.blocked_hosts: dict[str, None] = {}
         self.dialogs: list[str] = []
         """Those since the last action began."""
-        self._context = context
+        self.context = context
+        self.n_visits = 0
         self._adopted: set[Any] = set()
         self._requests: set[Any] = set()
         self._n_events = self._n_awaited_popups = 0
@@ -73,14 +74,20 @@ class Tab:
 
     @property
     def page(self) -> Any:
-        if not (pages := self._context.pages):
+        if not (pages := self.context.pages):
             raise BrowserError("the page or the browser has closed")
         return pages[-1]
+
+    async def start_visit(self) -> None:
+        self.n_visits, self.left_for, self.blocked_hosts = self.n_visits + 1, None, {}
+        if self.n_visits > 1:
+            # Out of the page, where it hovers over nothing.
+            await self.page.mouse.move(-1, -1)
 
     async def adopt(self, page: Any) -> None:
         """Only Chromium itself says at once that a popup is on its way."""
         self._adopted.add(page)
-        session = await self._context.new_cdp_session(page)
+        session = await self.context.new_cdp_session(page)
         session.on("Page.windowOpen", self._on_popup)
         await session.send("Page.enable")
 
@@ -111,7 +118,7 @@ class Tab:
 
     async def begin(self, frame: Any, target: Any) -> None:
         """Note how things stand before an action on `target`, a handle in `frame`."""
-        self._before = self.page.url, self._context.pages
+        self._before = self.page.url, self.context.pages
         self._requests.clear()
         self.dialogs.clear()
         await self._in_frames(f"(element) => {_WATCH}?.begin(element)", {frame: target})
@@ -132,7 +139,7 @@ class Tab:
                     break
             url, pages = self._before
             signals |= {"url"} if self.page.url != url else set()
-            signals |= {"page"} if set(self._context.pages) - set(pages) else set()
+            signals |= {"page"} if set(self.context.pages) - set(pages) else set()
         return "+".join(filter(signals.__contains__, SIGNALS)) or "none"
 
     async def next_frame(self) -> None:

@@ -160,8 +160,8 @@ def test_too_many_options_are_warned_about():
     ("given", "message"),
     [
         ({"instruction": " "}, "instruction: it is empty"),
-        ({"html": None}, "either html= or elements="),
-        ({"elements": []}, "either html= or elements="),
+        ({"html": None}, "either html=, page= or elements="),
+        ({"elements": []}, "either html=, page= or elements="),
         ({"html": "page.html"}, "is not HTML"),
         ({"html": "<div>" * 600}, "levels deep"),
         ({"html": '<html backend_node_id="1"><a></html>'}, "does not parse"),

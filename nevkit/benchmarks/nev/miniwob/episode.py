@@ -38,7 +38,7 @@ class MiniwobEpisode(Episode):
 
     def __init__(self, id: str, task: str, seed: int) -> None:
         self.id, self.task, self.seed = id, task, seed
-        self.site = Site(facts.HOST, _package() / "html")
+        self.site = Site(facts.HOST, _package() / "html", stores_nothing=True)
 
     async def start(self, tab: Tab) -> Assignment:
         await tab.go(f"http://{facts.HOST}/miniwob/{self.task}.html")
