@@ -2,6 +2,7 @@
 
 The `python` and `bash` blocks of a page run in order, in one empty folder and one process.
 A block that needs a network, a server or real data is fenced `python no-run` or `bash no-run`.
+A page that plays episodes needs a browser.
 """
 
 import os
@@ -25,8 +26,13 @@ def examples(page):
     return [block for block in BLOCK.findall(PAGES[page]) if block[0] in ("python", "bash")]
 
 
+def with_marks(page):
+    plays = re.search(r"miniwob|flows|playwright", str(examples(page)))
+    return pytest.param(page, marks=[pytest.mark.browser] if plays else [])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)))
+@pytest.mark.parametrize("page", list(map(with_marks, filter(examples, PAGES))))
 def test_the_examples_run(page, tmp_path):
     script = ["import subprocess as _subprocess"]
     for language, code in examples(page):

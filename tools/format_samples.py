@@ -1,7 +1,8 @@
 """Write this version's sample of each stored format, from the demo data.
 
 Run it before a release. The tests open the samples of every version, so those of a released
-version are never written again.
+version are never written again. With the argument `traces` it writes the samples of that format,
+which needs a browser.
 """
 
 import json
@@ -14,6 +15,7 @@ from tempfile import TemporaryDirectory
 import nev_bench
 import wci_bench
 import web4_bench
+from nevkit.browser.trace import TRACE_FORMAT
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "formats" / "samples"
 ROWS = 3
@@ -26,11 +28,15 @@ RUNS = (
     (wci_bench, "raw-html", "test"),
     (wci_bench, "systemone", "test"),
 )
+EPISODES = {
+    "miniwob": ["click-test/0", "focus-text-2/0"],
+    "flows": ["dismiss-the-notice/1", "renew-what-is-wanted/1", "sign-in/1"],
+}
 
 
-def write_run(folder: Path, module, config: str, split: str) -> None:
-    folder.mkdir()
-    ds = module.load(config, split, sample=ROWS, data_dir=module.DEMO)
+def write_run(folder: Path, module, config: str, split: str, ids=None) -> None:
+    folder.mkdir(parents=True)
+    ds = module.load(config, split, sample=ROWS, ids=ids, data_dir=module.DEMO)
     (folder / "references.jsonl").write_bytes("".join(f"{r}\n" for r in ds["reference"]).encode())
     run = module.predict(ds, "lexical", out=folder / "predictions.jsonl")
     write_score(folder / "score.json", module.score(run, flat=True))
@@ -63,5 +69,14 @@ def main(samples: Path) -> None:
         shutil.copytree(draft, samples / nev_bench.__version__)
 
 
+def write_traces() -> None:
+    for config, ids in EPISODES.items():
+        folder = SAMPLES / f"traces-{TRACE_FORMAT}" / f"nev_bench.{config}"
+        write_run(folder, nev_bench, config, "test", ids)
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLES)
+    if sys.argv[1:] == ["traces"]:
+        write_traces()
+    else:
+        main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLES)

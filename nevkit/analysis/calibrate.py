@@ -126,6 +126,11 @@ def calibrate(
     scoring = replace(scoring, absent_is_wrong=False)
     result = score(given, scoring)
     tuning = result.task.info.tuning_split
+    if result.task.info.request_format == "episode":
+        raise BenchError(
+            f"The episodes of {result.task} have no labelled questions, so there is nothing to "
+            "calibrate. Fit the temperature on labelled steps."
+        )
     if result.task.info.request_format != "systemone":
         raise BenchError(
             f"{result.task} has replies without probabilities, so there is nothing to calibrate. "

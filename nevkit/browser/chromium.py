@@ -51,6 +51,7 @@ class Chromium:
         self._playwright: Any = None
         self._chromium: Any = None
         self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(_report_unless_abandoned)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         try:
@@ -123,3 +124,9 @@ class Chromium:
 
 def cause_of(error: Exception) -> str:
     return str(error).partition("\n")[0].split(": ", 1)[-1][:200] or "it took too long"
+
+
+def _report_unless_abandoned(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A call to a page that was given up fails when the page closes. That is no news."""
+    if "never retrieved" not in context["message"]:
+        loop.default_exception_handler(context)

@@ -94,13 +94,16 @@ class Tab:
     async def go(self, url: str) -> None:
         """It returns once the page has loaded. `settle` waits for the rest."""
         async with guarded("loading the page"):
+            response = None
             try:
-                await self.page.goto(url, timeout=0, wait_until="domcontentloaded")
+                response = await self.page.goto(url, timeout=0, wait_until="domcontentloaded")
             except self.error:
                 if self.left_for is None:
                     raise
             if self.left_for is not None:
                 raise BrowserError(f"the start address leads to another host, {self.left_for}")
+            if response and response.status >= 400:
+                raise BrowserError(f"the start address answers HTTP {response.status}")
             with suppress(self.error):
                 await self.page.wait_for_load_state("load", timeout=NETWORK_SECONDS * 1000)
 

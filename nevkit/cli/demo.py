@@ -46,6 +46,7 @@ def run(args: Namespace) -> int:
     if args.out:
         say(f"Predictions and reports are in {folder}.")
     print("Now ask your own model: nev-bench run nev --demo --engine URL --out answers.jsonl")
+    print("Whole tasks in a browser: the same with --config flows. That needs the `browser` extra.")
     return 0
 
 

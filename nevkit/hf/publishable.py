@@ -9,7 +9,7 @@ from nevkit.training.records import export_mark
 def check_publishable(reference: Reference, location: str) -> None:
     for origin in filter(None, (reference, export_mark(reference.get("meta")))):
         benchmark = registry.benchmark(origin["benchmark"])
-        public = [config.config for config in benchmark.public_configs]
+        public = [c.config for c in benchmark.configs if c.config not in benchmark.private_configs]
         unmarked = reference["data"] == "custom" and benchmark.is_private(reference)
         if origin.get("private") or origin.get("config") not in public or unmarked:
             raise BenchError(

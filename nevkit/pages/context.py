@@ -25,7 +25,7 @@ def add_context(elements: Sequence[Element], page: Dialect) -> None:
         alike[element.role, element.name].append(element)
     known: dict[Node, str] = {}
     for (role, name), group in alike.items():
-        if len(group) > 1 or not name or role in CHECKABLE:
+        if len(group) > 1 or not name or role in CHECKABLE or group[0].node in page.icons:
             _set_apart([(e, _surroundings(e, page, known)) for e in group])
 
 

@@ -38,6 +38,8 @@ class Dialect(ABC):
     """Elements whose text joins the text around them without a space."""
     generated: Mapping[Node, tuple[str, str]] = MappingProxyType({})
     """The text that CSS puts before and after an element's content."""
+    icons: Set[Node] = frozenset()
+    """The controls so far whose name was taken from a class or an id."""
     by_id: Mapping[str, Node] = MappingProxyType({})
 
     @abstractmethod

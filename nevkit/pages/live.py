@@ -27,6 +27,8 @@ class Live(Html):
         budget = Budget(MAX_WORK)
         rendered = Rendered(top, secrets, budget)
         self.placed = placed = rendered.placed
+        self._icons: set[Node] = set()
+        self.icons = self._icons
         self._by_scope = {
             (its.frame, its.scope, node.get("id")): node for node, its in reversed(placed.items())
         }
@@ -41,7 +43,10 @@ class Live(Html):
     def name(self, control: Node, role: str) -> str:
         name = super().name(control, role)
         is_icon = operation_of(role) == "CLICK" and role not in (*CHECKABLE, "listbox", "slider")
-        return name or (icon_name(control, self) if is_icon else "")
+        if name or not is_icon:
+            return name
+        self._icons.add(control)
+        return icon_name(control, self)
 
     def operation(self, control: Node, role: str) -> str:
         """What can be neither typed into nor selected from opens when it is clicked."""

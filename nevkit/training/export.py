@@ -85,7 +85,7 @@ def _training_rows(asked: Selection, allow_test: bool) -> Selection:
     asked = replace(asked, config=task.config, unlabelled=True)
     training = [
         split
-        for split in dict.fromkeys((task.info.tuning_split or _TRAIN, _TRAIN))
+        for split in dict.fromkeys((_TRAIN, task.info.tuning_split or _TRAIN))
         if split in task.splits(replace(asked, split=(split,)).data_options)
     ]
     if not asked.split:

@@ -44,7 +44,8 @@ def test_a_stale_element_fails_its_action_only(tmp_path):
     told = []
     pages = {
         "/": f"""<button id="old">Old</button>{FINISH}<script>
-          new EventSource("/told").onerror = function () {{ this.close(); old.remove() }}</script>""",
+          new EventSource("/told").onerror = function () {{ this.close(); old.remove() }}
+          </script>""",
         "/told": lambda _: wait_until(lambda: told) and "",
     }
 
@@ -95,7 +96,8 @@ def test_a_served_folder_shows_nothing_hidden_or_outside(tmp_path):
         (tmp_path / name).write_text("x")
     (tmp_path / "site/link.txt").symlink_to(tmp_path / "outside.txt")
     html = """<script>Promise.all(["open.txt", ".env", "link.txt", "..%2Foutside.txt"]
-      .map(async (path) => (await fetch(path)).status)).then((all) => (document.title = all))</script>"""
+      .map(async (path) => (await fetch(path)).status))
+      .then((all) => (document.title = all))</script>"""
     assert play_page(tmp_path, html)[0]["last_page"]["page"]["title"] == "200,404,404,404"
 
 
@@ -122,6 +124,11 @@ def test_a_hung_page_and_a_dead_site_are_the_harnesss_failures(tmp_path, monkeyp
         assert played(tmp_path, engine, out=out)[1]["n_harness_failures"] == 1
     assert (own.asked.count("/hangs"), own.asked.count("/works")) == (3, 1)
     assert nev_bench.score(out, flows=tmp_path)["task_success"] == 2 / 3
+
+
+def test_a_start_page_that_is_missing_is_not_the_models_fault(tmp_path):
+    trace, _ = play_page(tmp_path, FINISH, start="absent.html")
+    assert (trace["stop"], trace["cause"]) == ("harness", "the start address answers HTTP 404")
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])

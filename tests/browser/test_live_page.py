@@ -97,7 +97,8 @@ def test_accessible_names_and_what_is_below_the_fold_are_read(read):
       <button style="font-size: 0">Menu</button>
       <input type="radio" id="r" style="opacity: 0"><label for="r">Yes</label>
       <style>b::after { content: " now" }</style>
-      <a href="#" style="display: block; margin-top: 9000px; text-transform: uppercase">Buy<b></b></a>""")
+      <a href="#" style="display: block; margin-top: 9000px; text-transform: uppercase">
+      Buy<b></b></a>""")
     assert [name for _, name in listed(request)] == ["Close", "Menu", "Yes", "BUY NOW"]
 
 
@@ -182,10 +183,13 @@ def test_an_index_stays_on_its_element_when_the_page_moves(read, tab):
 
 
 def test_a_password_is_never_read(read, tab):
-    read("""<input id="p" type="password" aria-label="Password" oninput="this.setAttribute('value', value)">
-      <input id="c" autocomplete="one-time-code"><button aria-labelledby="p"></button>""")
+    read("""<input id="p" type="password" aria-label="Password"
+        oninput="this.setAttribute('value', value)">
+      <input id="c" autocomplete="one-time-code"><button aria-labelledby="p"></button>
+      <input id="twin">""")
     tab.fill("#p", "hunter2")
-    tab.fill("#c", "hunter2")
+    tab.fill("#twin", "hunter2")
+    tab.fill("#c", "hunter234")
     before = read()
     tab.evaluate("p.type = 'text'")
     for request in (before, read()):
@@ -233,8 +237,8 @@ def test_an_unreadable_page_is_refused_with_its_cause(read, script, cause):
 
 
 def test_old_libraries_and_fields_named_like_properties_do_not_disturb_it(read):
-    request = read("""<form><input name="attributes"><input name="childNodes"><input name="localName">
-      </form><script>Array.prototype.toJSON = () => "twice"</script>""")
+    request = read("""<form><input name="attributes"><input name="childNodes">
+      <input name="localName"></form><script>Array.prototype.toJSON = () => "twice"</script>""")
     assert len(listed(request)) == 3
 
 

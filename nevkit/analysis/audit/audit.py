@@ -9,6 +9,7 @@ from nevkit.analysis.audit.overlap import overlap_findings
 from nevkit.analysis.audit.questions import question_findings
 from nevkit.analysis.audit.tables import audit_parts
 from nevkit.analysis.audit.training import Train, training_findings
+from nevkit.core.errors import BenchError
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.judging import collector_paused, resolve_options
 from nevkit.scoring.score import Scoring
@@ -26,6 +27,11 @@ def audit(scoring: Scoring, train: Train | None) -> ShownDict:
     benchmark = scoring.selection.benchmark
     selection = replace(scoring.selection, config=scoring.selection.config or benchmark.overview)
     task = selection.task
+    if task.info.request_format == "episode":
+        raise BenchError(
+            f"The episodes of {task} have no requests until they are played. Audit a config of "
+            "labelled steps, or run a baseline on this one."
+        )
     resolve_options(task, [], scoring.options)
     references = selection.references()
     scored = compress(selection.rows(), leading(task, references))

@@ -12,7 +12,7 @@
   const PRIVATE = /password|one-time-code|cc-number|cc-csc/i;
   const CASES = { uppercase: F.UPPER, lowercase: F.LOWER, capitalize: F.CAPITALS };
   const modal = [...document.querySelectorAll("dialog:modal")].pop();
-  const scopes = new Map(), nodes = [];
+  const scopes = new Map(), nodes = [], fields = [], passwords = new Set();
   let inModal = !modal;
   for (const [number, element] of known.elements) if (!element.deref()) known.elements.delete(number);
 
@@ -42,7 +42,9 @@
       const isMasked = (style?.webkitTextSecurity ?? "none") !== "none";
       // It stays withheld after a "show password" button has made it a text field.
       if (isMasked || PRIVATE.test(`${element.type} ${given.autocomplete}`)) known.withheld.add(element);
-      given.value = known.withheld.has(element) && element.value ? "••••••••" : element.value;
+      if (known.withheld.has(element) && element.value) passwords.add(element.value);
+      given.value = element.value;
+      fields.push(given);
     }
     return given;
   };
@@ -108,7 +110,6 @@
       "", "", shows ? generated(element, "::before") : null, shows ? generated(element, "::after") : null,
     ];
     nodes.push(node);
-    if (given.value) given.value = given.value.toWellFormed();
     const isShut = tag === "details" && !element.open;
     const isFolded = isShut || style?.contentVisibility === "hidden" || /^(audio|video|canvas|iframe|object)$/.test(tag);
     let last = null;
@@ -128,6 +129,8 @@
     if (error instanceof RangeError) return JSON.stringify({ refusal: error.message });
     throw error;
   }
+  // Other pages show a password by copying it into a second field.
+  for (const field of fields) field.value = passwords.has(field.value) ? "••••••••" : field.value.toWellFormed();
   // Old libraries give arrays a `toJSON` that encodes them twice.
   const theirs = Object.getOwnPropertyDescriptor(Array.prototype, "toJSON");
   delete Array.prototype.toJSON;

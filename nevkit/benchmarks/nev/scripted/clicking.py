@@ -1,6 +1,7 @@
 """Scripts for the MiniWoB++ tasks that need only clicks."""
 
 import re
+from itertools import chain, pairwise
 
 from nevkit.benchmarks.nev.scripted.screen import Control, Moves, Screen, clicks
 
@@ -54,8 +55,9 @@ def _unopened(screen: Screen, *others: str) -> Moves:
 
 def file_tree(screen: Screen) -> Moves:
     (name,) = screen.said(_QUOTED)
-    closed = (its for its in screen.controls if "expandable" in its.name.lower())
-    return screen.click(name) or clicks(closed)
+    # A folder opens by its icon, or by its name, which follows.
+    closed = (pair for pair in pairwise(screen.controls) if "expandable" in pair[0].name)
+    return screen.click(name) or clicks(chain.from_iterable(closed))
 
 
 def odd_or_even(screen: Screen) -> Moves:

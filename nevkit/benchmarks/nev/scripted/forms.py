@@ -92,7 +92,7 @@ def search(screen: Screen) -> Moves:
     turned = [int(past.name) for past in screen.history if past.name.isdigit()]
     if [1, *turned][-1] == page + 1:
         return clicks([results[place]])
-    return screen.click(str(page + 1))
+    return screen.click(str(page + 1)) + screen.click(">")
 
 
 def date_picker(screen: Screen) -> Moves:

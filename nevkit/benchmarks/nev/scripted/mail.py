@@ -24,7 +24,8 @@ def email(screen: Screen) -> Moves:
         return screen.click(*icons[:1] or ["Reply" if message else "Forward"])
     threads = [its for its in screen.controls if its.name[:1].isupper() and _is_in(its, said)]
     marked = [its for its in threads if re.search(_SENDER.format(_sender(its)), said)]
-    thread = (marked or threads)[0]
+    others = [its for its in threads if f"to {_sender(its)}" not in said]
+    thread = (marked or others or threads)[0]
     # An icon in the list does it at once. The opened message has the same icon.
     own = screen.click(*icons[:1], within=thread.name[:40]) if icons else []
     return own + clicks([thread])
