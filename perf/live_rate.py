@@ -41,11 +41,11 @@ def recorded(ds):
     """Each episode's actions, with a selector for each element."""
     actions, act = [], loop.act
 
-    async def noting(tab, page, element, text):
+    async def noting(tab, page, element, text, secrets):
         selector = await (await element.handle()).evaluate(_SELECTOR)
         typed = [] if element.operation == "CLICK" else [text]
         actions[-1].append([_METHODS[element.operation], selector, *typed])
-        return await act(tab, page, element, text)
+        return await act(tab, page, element, text, secrets)
 
     with patch.object(loop, "act", noting):
         for position, task in enumerate(ds["task"]):

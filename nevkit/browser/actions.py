@@ -1,6 +1,7 @@
 """CLICK, FILL and SELECT on a listed element."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +12,11 @@ from nevkit.browser.tab import Tab, guarded
 from nevkit.pages.elements import Element
 from nevkit.pages.live import Live
 from nevkit.pages.roles import CLICKABLE
+from nevkit.pages.secrets import Secrets
+from nevkit.pages.view import PageView
 
 # The page has settled, so Playwright's own wait for a usable element would only delay a failure.
 _AT_ONCE = {"force": True, "timeout": 10_000}
-_GONE = "it is no longer on the page"
 _COVERED = "it is covered or out of reach"
 _OPTIONS = """(select, wanted) => {
   const tidy = (text) => text.trim().split(/\\s+/).join(" ");
@@ -44,28 +46,49 @@ class _FailedError(Exception):
     """The element does not take the action."""
 
 
-async def act(tab: Tab, page: Live, element: Element, text: str) -> Outcome:
+async def act(tab: Tab, page: Live, element: Element, text: str, secrets: Secrets) -> Outcome:
     """It returns once the page has settled. Raises `BrowserError`."""
     frame: Any = page.placed[element.node].frame.source
-    failure = None
+    handle = failure = None
     async with guarded(f"a {element.operation}"):
-        try:
+        with suppress(StaleError, tab.error):
             handle = await element.handle()
-            await tab.begin(frame, handle)
+        has_changed = await tab.begin(frame, handle)
+        try:
+            if handle is None:
+                raise _FailedError("it is no longer on the page")
+            # A list that is drawn anew may use the same node for another item.
+            if has_changed and not _is_listed(await tab.read(secrets), page, element):
+                raise _FailedError("it has changed since it was listed")
             if element.operation == "CLICK":
                 await _click(tab, frame, handle, _listed_inside(page, element))
-            elif element.operation == "FILL":
-                await handle.fill(text, **_AT_ONCE)
-            elif indexes := await handle.evaluate(_OPTIONS, text):
-                await handle.select_option(index=sorted(set(indexes)), **_AT_ONCE)
             else:
-                failure = "it has no such option"
-        except (StaleError, _FailedError) as error:
-            failure = _GONE if isinstance(error, StaleError) else str(error)
+                await (_fill if element.operation == "FILL" else _select)(handle, text)
+        except _FailedError as error:
+            failure = str(error)
         except tab.error as error:
             # If the browser is the cause, what follows will say so.
             failure = cause_of(error).removeprefix("Error: ")
     return Outcome(await tab.settle(), failure)
+
+
+def _is_listed(now: PageView, before: Live, element: Element) -> bool:
+    def known_by(page: Any, its: Element) -> object:
+        return page.placed[its.node].number, its.role, its.name, its.within
+
+    return known_by(before, element) in (known_by(now.page, its) for its in now.elements)
+
+
+async def _fill(handle: Any, text: str) -> None:
+    if refusal := await handle.evaluate(script("focus"), text):
+        raise _FailedError(refusal)
+    await handle.fill(text, **_AT_ONCE)
+
+
+async def _select(handle: Any, text: str) -> None:
+    if not (indexes := await handle.evaluate(_OPTIONS, text)):
+        raise _FailedError("it has no such option")
+    await handle.select_option(index=sorted(set(indexes)), **_AT_ONCE)
 
 
 def _listed_inside(page: Live, element: Element) -> list[int]:

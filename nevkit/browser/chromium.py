@@ -7,7 +7,7 @@ import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
-from importlib.util import find_spec
+from importlib import import_module
 from typing import Any, Self, TypeVar
 
 from nevkit.core.errors import BenchError
@@ -31,8 +31,10 @@ NOWHERE = "http://blocked.invalid"
 
 
 def check_playwright() -> None:
-    if not find_spec("playwright"):
-        raise BenchError(f"A browser needs Playwright. {INSTALL}")
+    try:
+        import_module("playwright.async_api")
+    except ImportError:
+        raise BenchError(f"A browser needs Playwright. {INSTALL}") from None
 
 
 class Chromium:

@@ -14,10 +14,10 @@ from nevkit.core.errors import BenchError, quoted
 from nevkit.core.prediction import Details
 from nevkit.core.row import Request
 from nevkit.pages import wording
-from nevkit.pages.content import pieces_of
 from nevkit.pages.live import Live
 from nevkit.pages.names import tidy
 from nevkit.pages.view import PageView
+from nevkit.pages.visible import visible_text
 from nevkit.systemone.answers import MalformedError, answers_of
 
 DONE_BEFORE_ACTING, DONE_AFTER_ACTING = 0.9, 0.5
@@ -47,7 +47,7 @@ async def first_request(episode: Episode, tabs: Tabs) -> Request:
         async with tabs.tab(episode.site) as tab:
             assignment = await _started(episode, tab)
             inputs = episode.secrets.offered(assignment.inputs)
-            return _request_for(await _look(episode, tab), assignment.goals, inputs, ())
+            return _request_for(await tab.read(episode.secrets), assignment.goals, inputs, ())
     except BrowserError as error:
         cause = episode.secrets.hide(str(error))
         raise BenchError(f"The episode {quoted(episode.id)} does not start ({cause}).") from None
@@ -57,10 +57,6 @@ async def _started(episode: Episode, tab: Tab) -> Assignment:
     assignment = await episode.start(tab)
     await tab.settle()
     return assignment
-
-
-async def _look(episode: Episode, tab: Tab) -> PageView:
-    return (await tab.read(episode.secrets, wording.MAX_OPTIONS)).without(episode.secrets)
 
 
 def _request_for(
@@ -95,10 +91,11 @@ class _Loop:
         if stop == "intervention":
             trace.cause = self.episode.secrets.hide(f"the page went to {self.tab.left_for}")
         elif stop != "finished":
-            view = await _look(self.episode, self.tab)
+            view = await self.tab.read(self.episode.secrets)
             trace.last_page = view.state(self.history)
-            text = _searched(view) if self.episode.phrases else ""
-            trace.found = {phrase: phrase in text for phrase in self.episode.phrases}
+            if self.episode.phrases and isinstance(view.page, Live):
+                text = visible_text(view.page, view.elements, self.episode.secrets)
+                trace.found = {phrase: phrase in text for phrase in self.episode.phrases}
         trace.stop = stop
 
     def _limit(self) -> Stop | None:
@@ -111,7 +108,7 @@ class _Loop:
         return "exhausted" if is_spent else None
 
     async def _turn(self) -> Stop | None:
-        view = await _look(self.episode, self.tab)
+        view = await self.tab.read(self.episode.secrets)
         request = _request_for(view, self.goals[self.at :], self.offered, self.history)
         start = time.perf_counter()
         prediction, details = await self.ask(request)
@@ -164,7 +161,8 @@ class _Loop:
         element = next(element for element in view.elements if element.index == move.index)
         assert isinstance(view.page, Live)
         secrets, start = self.episode.secrets, time.perf_counter()
-        outcome = await act(self.tab, view.page, element, self.inputs.get(move.input or "", ""))
+        text = self.inputs.get(move.input or "", "")
+        outcome = await act(self.tab, view.page, element, text, secrets)
         turn.action = action = Action(
             step=self.at + 1,
             operation=move.operation,
@@ -182,11 +180,3 @@ class _Loop:
         if self.tab.left_for is None:
             self.trace.reward = await self.episode.reward(self.tab)
         return None if self.trace.reward is None else "finished"
-
-
-def _searched(view: PageView) -> str:
-    """Upstream's `role name value` lines, and the text as a person reads it. Nothing is cut."""
-    assert isinstance(view.page, Live)
-    lines = [(e.role, e.name, e.value or "") for e in view.elements]
-    named = (" ".join(" ".join(line).split()) for line in (*lines, *pieces_of(view.page)))
-    return "\n".join([*named, view.page.text()])

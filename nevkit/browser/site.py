@@ -49,7 +49,9 @@ async def serve_folder(host: str, folder: Path) -> Any:
     async def answer(request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or request.host != host:
             return web.Response(status=403)
-        if (path := _file_at(root, request.path)) is None:
+        # A single-page application reads the address itself.
+        fallback = None if "." in request.path else _file_at(root, "/")
+        if (path := _file_at(root, request.path) or fallback) is None:
             return web.Response(status=404, text="There is no such file in the folder.")
         if path.is_dir():
             moved = request.rel_url.with_path(f"{request.path}/").with_query(request.query)

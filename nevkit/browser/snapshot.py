@@ -15,7 +15,7 @@ from nevkit.browser.chromium import cause_of
 from nevkit.browser.script import script
 from nevkit.core.errors import BenchError, quoted
 from nevkit.pages.content import content_of
-from nevkit.pages.copies import MAX_NODES, Copy, Look, UnreadableError, read_copy
+from nevkit.pages.copies import ABSENT, MAX_NODES, Copy, Look, UnreadableError, read_copy
 from nevkit.pages.html import MAX_DEPTH
 from nevkit.pages.live import Live
 from nevkit.pages.names import tidy
@@ -71,7 +71,7 @@ async def read_live_page(page: Any, secrets: Secrets, limit: int | None = None) 
         top = await _copy(page.main_frame, 0)
     except Error as error:
         raise UnreadableError(
-            f"The page cannot be read ({secrets.hide(cause_of(error))}). Wait until it has loaded."
+            f"The page cannot be read ({secrets.hide(cause_of(error))}). Pass it open and loaded."
         ) from None
     live = Live(top, secrets)
     kept = set(sorted(live.listed, key=lambda n: Look.IN_VIEW not in live.placed[n].look)[:limit])
@@ -128,7 +128,7 @@ async def _copy(frame: Any, depth: int) -> Frame:
 
 def _shown_frames(copy: Copy) -> Iterator[int]:
     for node in copy.nodes:
-        if node.tag in ("iframe", "frame") and not node.look & (Look.GONE | Look.INVISIBLE):
+        if node.tag in ("iframe", "frame") and not node.look & (ABSENT | Look.FAINT):
             yield node.number
 
 

@@ -13,6 +13,7 @@ from nevkit.core.errors import BenchError
 from nevkit.pages.copies import UnreadableError
 from nevkit.pages.secrets import Secrets
 from nevkit.pages.view import PageView
+from nevkit.pages.wording import MAX_OPTIONS
 
 SETTLE_SECONDS = 2.0
 """The longest wait for timers, animations and changes to the page."""
@@ -111,20 +112,24 @@ class Tab:
         async with guarded("running a script in the page"):
             return await self.page.evaluate(function, argument)
 
-    async def read(self, secrets: Secrets, limit: int | None = None) -> PageView:
+    async def read(self, secrets: Secrets) -> PageView:
+        """With the secrets masked, and no more controls than a server takes."""
         async with guarded("reading the page"):
             with suppress(UnreadableError):
-                return await self._read(secrets, limit)
+                return await self._read(secrets)
             # It may have gone to another address at that very moment.
             await self.settle()
-            return await self._read(secrets, limit)
+            return await self._read(secrets)
 
-    async def begin(self, frame: Any, target: Any) -> None:
-        """Note how things stand before an action on `target`, a handle in `frame`."""
+    async def begin(self, frame: Any, target: Any) -> bool:
+        """Note how things stand before an action on `target`, a handle in `frame`, or None.
+
+        It returns whether the page has changed since it last settled.
+        """
         self._before = self.page.url, self.context.pages
         self._requests.clear()
         self.dialogs.clear()
-        await self._in_frames(f"(element) => {_WATCH}?.begin(element)", {frame: target})
+        return any(await self._in_frames(f"(element) => {_WATCH}?.begin(element)", {frame: target}))
 
     async def settle(self) -> str:
         """Wait for what was set going since `begin`, and return the effect."""
@@ -164,10 +169,10 @@ class Tab:
             await self._changed.wait()
         self._requests.clear()
 
-    async def _read(self, secrets: Secrets, limit: int | None) -> PageView:
+    async def _read(self, secrets: Secrets) -> PageView:
         if self.page.url.startswith("chrome-error:"):
             raise BrowserError("the site did not answer")
-        return await read_live_page(self.page, secrets, limit)
+        return (await read_live_page(self.page, secrets, MAX_OPTIONS)).without(secrets)
 
     async def _in_frames(self, function: str, arguments: dict[Any, Any]) -> list[Any]:
         async def run(frame: Any) -> Any:

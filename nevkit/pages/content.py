@@ -78,7 +78,9 @@ def pieces_of(page: Dialect) -> Iterator[tuple[str, str]]:
             yield _WHOLE.get(tag, stated), name or text_of(node, page)
             run.append(tail)
             continue
-        if name and is_block:
+        if tag in FIELD_TAGS and (shown := page.disabled_field(node)):
+            yield shown
+        elif name and is_block:
             yield tidy(stated, 24) or _NAMED_ROLES.get(tag, "group"), name
         if tag in FIELD_TAGS:
             run.append(tail)

@@ -14,11 +14,13 @@ class Look(IntFlag):
     """What only the browser knows of an element."""
 
     GONE = auto()
-    """Not rendered, or withheld from assistive technology, and so is all inside it."""
+    """Not rendered, and nor is anything inside it."""
+    WITHHELD = auto()
+    """From assistive technology, or behind a modal dialog. Something inside it may not be."""
     INVISIBLE = auto()
     """It does not show, though something inside it may."""
     FAINT = auto()
-    """Its text cannot be read: it is transparent, or has no size."""
+    """Its text cannot be read: it is transparent, has no size, or is kept out of sight."""
     INLINE = auto()
     IN_VIEW = auto()
     POINTER = auto()
@@ -31,6 +33,9 @@ class Look(IntFlag):
     LOWER = auto()
     CAPITALS = auto()
 
+
+ABSENT = Look.GONE | Look.WITHHELD | Look.INVISIBLE
+"""A model is told nothing of such an element itself."""
 
 Generated = tuple[str, bool] | None
 """The `content` of `::before` or `::after`, and whether it runs on with the text."""

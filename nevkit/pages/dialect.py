@@ -70,6 +70,10 @@ class Dialect(ABC):
         self.budget.spend(len(ids) // 4, "names")
         return [found for id in ids.split() if (found := self.find(id, node)) is not None]
 
+    def disabled_field(self, field: Node) -> tuple[str, str] | None:
+        """The role and the text of its content line, if it has one."""
+        return None
+
     def nearby_label(self, field: Node) -> Node | None:
         """A label that stands by a field without naming it."""
         return None

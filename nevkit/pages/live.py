@@ -2,29 +2,27 @@
 
 from collections.abc import Iterator
 
-from lxml import etree
 from lxml.etree import _Element as Node
 
 from nevkit.pages.budget import MAX_WORK, Budget
-from nevkit.pages.copies import Look
+from nevkit.pages.copies import ABSENT, Look
 from nevkit.pages.dialects import Html
 from nevkit.pages.elements import operation_of
 from nevkit.pages.icons import icon_name
 from nevkit.pages.names import text_of
 from nevkit.pages.rendered import Frame, Rendered
-from nevkit.pages.roles import CHECKABLE, CLICKABLE, FIELD_TAGS
+from nevkit.pages.roles import CHECKABLE, CLICKABLE, FIELD_TAGS, role_of
 from nevkit.pages.secrets import Secrets
 from nevkit.pages.targets import MAX_HELD
 
 _REACTS = Look.POINTER | Look.CLICKS | Look.PRESSES
-_UNREAD = Look.INVISIBLE | Look.FAINT
 _REGIONS = ("html", "body", "main", "nav")
 _NO_TARGETS = (*_REGIONS, "form", "iframe", "option", "optgroup")
 
 
 class Live(Html):
     def __init__(self, top: Frame, secrets: Secrets) -> None:
-        budget = Budget(MAX_WORK)
+        self.top, budget = top, Budget(MAX_WORK)
         rendered = Rendered(top, secrets, budget)
         self.placed = placed = rendered.placed
         self._icons: set[Node] = set()
@@ -60,19 +58,20 @@ class Live(Html):
             return field.get("value")
         return field.get("aria-valuenow") or text_of(field, self)
 
-    def text(self) -> str:
-        """All that can be read, controls' texts included, with a line for each block."""
-        parts = []
-        for event, node in etree.iterwalk(self.root, ("start", "end")):
-            inside = node if event == "start" else node.getparent()
-            is_shown = inside is not None and inside not in self.hidden and inside.tag != "option"
-            text = (node.text if event == "start" else node.tail) if is_shown else ""
-            is_break = node.tag == "br" or not (node in self.inline or node in self.hidden)
-            parts.append("\0" * is_break + (text or ""))
-        lines = (" ".join(line.split()) for line in "".join(parts).split("\0"))
-        return "\n".join(filter(None, lines))
+    def disabled_field(self, field: Node) -> tuple[str, str] | None:
+        if field not in self.disabled or not (role := role_of(field, field.tag, None)):
+            return None
+        if role in CHECKABLE:
+            value = "checked" if self.checked(field) else "not checked"
+        elif field.tag == "select":
+            value = ", ".join(text_of(option, self) for option in self.selected(field))
+        else:
+            value = "" if role == "button" else self.typed(field) or ""
+        return role, f"{super().name(field, role)} {value}"
 
     def _role(self, node: Node) -> str | None:
+        if node not in self.placed or self.placed[node].look & ABSENT:
+            return None
         if node.tag == "select" and node.get("multiple") is not None:
             return "listbox"
         # `_clickables` finds those, however they are made.
@@ -87,7 +86,7 @@ class Live(Html):
         for node, placed in self.placed.items():
             if node.getparent() in spared:
                 spared.add(node)
-            is_unread = placed.look & (Look.INVISIBLE if node in spared else _UNREAD)
+            is_unread = placed.look & (ABSENT if node in spared else ABSENT | Look.FAINT)
             if is_unread and node not in self.hidden:
                 node.text = None
                 for child in node:
@@ -117,7 +116,7 @@ class Live(Html):
             is_own = node in has_text and placed.look & sign
             is_target = not count or (count <= MAX_HELD and is_own)
             is_open = node not in barred and node.tag not in _NO_TARGETS
-            if reacts and is_target and is_open and Look.INVISIBLE not in placed.look:
+            if reacts and is_target and is_open and not placed.look & ABSENT:
                 taken.add(node)
                 yield node
             if (parent := node.getparent()) is not None:

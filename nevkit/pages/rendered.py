@@ -8,7 +8,7 @@ import tinycss2
 from lxml.etree import _Element as Node
 
 from nevkit.pages.budget import ATTRIBUTE, CHARACTERS, ELEMENT, Budget
-from nevkit.pages.copies import Copied, Copy, Generated, Look
+from nevkit.pages.copies import ABSENT, Copied, Copy, Generated, Look
 from nevkit.pages.html import make_element, storable
 from nevkit.pages.secrets import Secrets
 from nevkit.pages.sheets import content_text
@@ -52,7 +52,7 @@ class Rendered:
         # A visible child of an invisible parent shows, so the parent must stay open to a walk.
         hidden = self.layout.hidden
         for node, placed in reversed(self.placed.items()):
-            if Look.INVISIBLE in placed.look and all(child in hidden for child in node):
+            if placed.look & ABSENT and all(child in hidden for child in node):
                 hidden.add(node)
             if in_case := _CASES.get(int(placed.look) & _ANY_CASE):
                 node.text = in_case(node.text or "")

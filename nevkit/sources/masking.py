@@ -54,8 +54,12 @@ class Mask:
 def _spellings(secret: str) -> Iterator[str]:
     """The secret in the encodings that are not a matter of escapes."""
     data = secret.encode(errors="replace")
+    # A page that declares no encoding sends its forms in windows-1252.
+    escaped = [quote(data), quote(secret.encode("cp1252", "xmlcharrefreplace"))]
+    escaped += [re.sub("%..", lambda found: found[0].lower(), text) for text in escaped]
     # In a form, a plus stands for a space.
-    yield from (secret, secret.replace("+", " "), secret.replace(" ", "+"), quote(data))
+    yield from (secret, secret.replace("+", " "), secret.replace(" ", "+"), *escaped)
+    yield from (text.replace("%20", "+") for text in escaped)
     encoded = [data.hex(), data.hex().upper()]
     for lead in range(3):
         # Base64 depends on where the secret starts, and its outer digits also on the neighbours.

@@ -40,11 +40,18 @@ def test_a_popup_comes_to_the_front_until_it_closes(tmp_path):
     assert result["task_success"] == 1
 
 
-def test_a_stale_element_fails_its_action_only(tmp_path):
+@pytest.mark.parametrize(
+    ("change", "failure"),
+    [
+        ("old.remove()", "is no longer on the page"),
+        ("old.append(2)", "has changed since it was listed"),
+    ],
+)
+def test_a_stale_element_fails_its_action_only(tmp_path, change, failure):
     told = []
     pages = {
         "/": f"""<button id="old">Old</button>{FINISH}<script>
-          new EventSource("/told").onerror = function () {{ this.close(); old.remove() }}
+          new EventSource("/told").onerror = function () {{ this.close(); {change} }}
           </script>""",
         "/told": lambda _: wait_until(lambda: told) and "",
     }
@@ -56,7 +63,8 @@ def test_a_stale_element_fails_its_action_only(tmp_path):
 
     with site(pages) as own:
         trace, result = played(write_flow(tmp_path, start=own.origin), following(slowly, "Finish"))
-    assert history(trace)[0].endswith("failed: it is no longer on the page")
+    action = trace["turns"][0]["action"]
+    assert (action["failure"], action["effect"]) == (f"it {failure}", "none")
     assert result["task_success"] == 1
 
 

@@ -74,6 +74,14 @@ def test_it_reads_what_was_typed_ticked_and_chosen(read, tab, origins):
         '<div style="height: 0; overflow: hidden">{}</div>',
         '<div style="content-visibility: hidden">{}</div>',
         "<details><summary>More</summary>{}</details>",
+        '<div style="transform: scale(0)">{}</div>',
+        '<div style="position: fixed; top: 0; right: 0; transform: translateX(110%)">{}</div>',
+        '<div style="position: absolute; left: -9999px">{}</div>',
+        '<div style="position: absolute; width: 1px; height: 1px; overflow: hidden">{}</div>',
+        '<div style="clip-path: inset(100%)">{}</div>',
+        '<div aria-hidden="true">{}</div>',
+        '<iframe style="opacity: 0" srcdoc="{}"></iframe>',
+        '<iframe width="0" height="0" style="border: 0" srcdoc="{}"></iframe>',
         "<dialog>{}</dialog>",
         "<template>{}</template>",
         "<canvas>{}</canvas>",
@@ -100,6 +108,13 @@ def test_accessible_names_and_what_is_below_the_fold_are_read(read):
       <a href="#" style="display: block; margin-top: 9000px; text-transform: uppercase">
       Buy<b></b></a>""")
     assert [name for _, name in listed(request)] == ["Close", "Menu", "Yes", "BUY NOW"]
+
+
+def test_what_a_disabled_field_holds_is_content(read):
+    request = read("""<fieldset disabled><input aria-label="Email" value="a@b.test">
+      <input type="checkbox" aria-label="Gift" checked><input type="password" value="hunter2">""")
+    content = ["textbox: Email a@b.test", "checkbox: Gift checked", f"textbox: {'•' * 8}"]
+    assert (listed(request), request["state"]["page"]["content"]) == ([], content)
 
 
 def test_an_open_modal_dialog_hides_the_rest(read):
@@ -198,9 +213,9 @@ def test_a_password_is_never_read(read, tab):
 
 
 def test_a_secret_is_offered_by_name_and_masked_wherever_it_turns_up(read, tab):
-    secret = "Open Sesame&42"
+    secret = "Open Sésame&42"
     read(f"""<title>{secret}</title><input value="{secret}"><p>{"x" * 110} {secret}</p>
-      <p style="text-transform: uppercase">{secret}</p><p><b>Open</b> Sesame&42!</p>
+      <p style="text-transform: uppercase">{secret}</p><p><b>Open</b> Sésame&42!</p>
       <script>history.pushState(0, "", "?" + new URLSearchParams({{key: "{secret}"}}))</script>""")
     inputs = {"city": "Oslo", "key": secret}
     request = read(inputs=inputs, secrets="key", recent_actions=[f"typed {secret}"])

@@ -143,6 +143,34 @@ def test_a_long_page_keeps_the_controls_in_view_and_is_checked_whole(tmp_path):
     assert (ending(result), result["faults"]) == ("success", {"shortened_requests": 1})
 
 
+def test_the_check_sees_what_a_person_sees(tmp_path):
+    html = """<span aria-hidden="true">Declined</span><input disabled value="a@b.test">
+      <table><tr><td>Ada<td>Admin</table><select><option>Shown<option>Folded</select>
+      <div style="position: fixed; left: 110%">Parked <button>Undo</button></div>"""
+    seen, unseen = ["Declined", "a@b.test", "Ada Admin", "Shown"], ["Folded", "Parked", "Undo"]
+    trace, _ = play_page(tmp_path, html, must_have=seen, must_not_have=unseen)
+    assert trace["found"] == dict.fromkeys(seen, True) | dict.fromkeys(unseen, False)
+
+
+def test_a_text_goes_into_the_chosen_field_or_nowhere(tmp_path):
+    html = """<input aria-label="Email" onfocus="other.focus()"><input id="other">
+      <input aria-label="Day" type="date" value="2020-01-01">"""
+    trace, _ = play_page(tmp_path, html, ("Email", "a"), ("Day", "a"), inputs={"a": "01/02/2024"})
+    assert [its.get("value") for its in trace["last_page"]["elements"]] == [
+        None,
+        None,
+        "2020-01-01",
+    ]
+    assert [line.partition("failed: ")[2] for line in history(trace)] == [
+        "it did not keep the focus",
+        "it takes only values like 2024-12-31",
+    ]
+
+
+def test_a_single_page_application_may_start_at_any_address(tmp_path):
+    assert ending(play_page(tmp_path, "Finished", start="orders/1")[1]) == "success"
+
+
 def test_a_secret_is_typed_and_never_written_down(tmp_path, monkeypatch, cli):
     secret, asked = "c0rrect horse", []
     pages = {

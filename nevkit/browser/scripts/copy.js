@@ -61,15 +61,26 @@
   const isReactRoot = (element) =>
     Object.keys(element).some((key) => /^(__reactContainer|_reactListening)/.test(key));
 
+  // The usual ways to keep something in the page, for screen readers or for later, and unseen.
+  const isOutOfSight = (element, tag, style, box) => {
+    const hasSize = box.width && box.height;
+    if (!hasSize) return tag === "iframe" || (element.offsetWidth > 0 && element.offsetHeight > 0);
+    if (style.clip === "rect(0px, 0px, 0px, 0px)" || /^inset\((50|100)%\)/.test(style.clipPath)) return true;
+    if (style.overflow !== "visible" && box.width <= 1 && box.height <= 1) return true;
+    const isBefore = box.right <= 0 || box.bottom <= 0;
+    if (style.position === "fixed") return isBefore || box.left >= innerWidth || box.top >= innerHeight;
+    return style.position === "absolute" && isBefore && Math.min(parseFloat(style.left), parseFloat(style.top)) < -900;
+  };
+
   // What a user can make of the element. `around` is what its ancestors pass on to it.
   const look = (element, tag, style, around) => {
     const box = Element.prototype.getBoundingClientRect.call(element);
     const isPositioned = style.position !== "static";
     const escapes = style.position === "fixed" || (style.position === "absolute" && around.clipped === "static");
     let clipped = escapes ? null : around.clipped && (isPositioned ? "positioned" : around.clipped);
-    const isFaint = around.isFaint || style.opacity === "0";
+    const isFaint = around.isFaint || style.opacity === "0" || isOutOfSight(element, tag, style, box);
     let flags = CASES[style.textTransform] ?? 0;
-    if (style.visibility !== "visible" || clipped || !inModal) flags |= F.INVISIBLE;
+    if (style.visibility !== "visible" || clipped) flags |= F.INVISIBLE;
     const isBox = !/^(inline|contents)$/.test(style.display);
     const cuts = (overflow, size) => overflow !== "visible" && !size;
     if (isBox && tag !== "html" && tag !== "body" && (cuts(style.overflowX, box.width) || cuts(style.overflowY, box.height))) {
@@ -100,10 +111,11 @@
     const root = Node.prototype.getRootNode.call(element);
     if (!scopes.has(root)) scopes.set(root, scopes.size);
     const style = around.isGone ? null : getComputedStyle(element);
-    const isWithheld = "inert" in given || given["aria-hidden"]?.toLowerCase() === "true";
-    const isGone = !style || style.display === "none" || isWithheld || UNREAD.has(tag);
+    const isGone = !style || style.display === "none" || UNREAD.has(tag);
     if (element === modal) inModal = true;
     const own = isGone ? { flags: F.GONE, isGone } : look(element, tag, style, element === modal ? {} : around);
+    own.isWithheld = around.isWithheld || "inert" in given || given["aria-hidden"]?.toLowerCase() === "true";
+    if (own.isWithheld || !inModal) own.flags |= F.WITHHELD;
     const shows = !isGone && !/^(img|input|br|select|textarea|svg|iframe)$/.test(tag);
     const node = [
       depth, tag, stateOf(element, style, given), own.flags, isGone ? 0 : numberOf(element), scopes.get(root),

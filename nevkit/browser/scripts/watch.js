@@ -4,7 +4,7 @@
   const { setTimeout, requestAnimationFrame } = window;
   const pending = new Set(), signals = new Set();
   // Each action starts an era. What an earlier one set going, such as a clock, is not waited for.
-  let era = 0, running = null, mutations = 0, isLeaving = false, focused, target, earlier = new Set();
+  let era = 0, running = null, mutations = 0, settledAt = 0, isLeaving = false, focused, target, earlier = new Set();
 
   const follow = (start, stops, kind, counts, repeats) => {
     const real = window[start];
@@ -67,6 +67,7 @@
       pending.clear();
       signals.clear();
       [isLeaving, focused, target, earlier] = [false, active(), element, new Set(animations())];
+      return mutations !== settledAt;
     },
 
     // Resolves once a frame has passed with nothing changed and nothing under way, or at the limit.
@@ -77,6 +78,7 @@
         await nextFrame();
         isQuiet = before === mutations && !wasBusy && !pending.size && !isLeaving && !animations().some(isMoving);
       }
+      settledAt = mutations;
       // Laying it out starts the downloads that the new styles need.
       document.documentElement?.getBoundingClientRect();
       const now = active(), isElsewhere = now && now !== document.body && !now.contentWindow;

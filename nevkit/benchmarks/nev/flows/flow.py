@@ -144,11 +144,13 @@ class _Header:
         values = {name.lower(): text for name, text in inputs.items()}
 
         def value(found: re.Match[str]) -> str:
-            if (name := found[1].strip().lower()) not in values:
+            name = found[1].strip().lower()
+            if name not in values and name in map(str.lower, self.secrets()):
+                raise self.error("secrets", f"{quoted(found[0])} may stand only in a step")
+            if name not in values:
                 raise self.error(
                     "inputs",
-                    f"there is none for {quoted(found[0])} (it has {some(inputs) or 'none'}). Add "
-                    "it. A secret may stand only in a step",
+                    f"there is none for {quoted(found[0])} among {some(inputs) or 'them'}. Add it",
                 )
             return values[name]
 

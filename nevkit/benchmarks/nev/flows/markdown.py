@@ -14,25 +14,43 @@ _HEADER = re.compile(r"(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL |
 _UNREAD = re.compile(
     r"<!--.*?(?:-->|\Z)|^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)", re.DOTALL | re.MULTILINE
 )
+_CUT_SHORT = re.compile(r"(?<=[^:\s])[ \t]+#(?! [^\d])|(?<=[0-9]),[0-9]")
 _ITEM = re.compile(r"( {0,3})[0-9]{1,3}[.)][ \t]+(.*)")
 _DONE_WHEN = re.compile(r"(?:[-*+] +)?[*_]{0,2}Done when[*_]{0,2} ?:[*_]{0,2}", re.IGNORECASE)
+
+
+class _AmbiguousError(yaml.MarkedYAMLError):
+    """Valid YAML that may not mean what its author thinks."""
 
 
 class _Loader(yaml.BaseLoader):
     """Every value stays text, so that `007`, `no` and `18:00` are typed as written."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = [str(key.value) for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        if len(set(keys)) < len(keys):
-            twice = next(key for at, key in enumerate(keys) if key in keys[:at])
-            raise yaml.MarkedYAMLError(None, None, f"{quoted(twice)} stands twice", node.start_mark)
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                problem = f"{quoted(key.value)} stands twice. Keep one"
+                raise _AmbiguousError(None, None, problem, key.start_mark)
+            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
         return super().construct_mapping(node, deep)
+
+    def construct_scalar(self, node: Any) -> Any:
+        end = node.end_mark
+        if node.style is None and (found := _CUT_SHORT.match(end.buffer, end.pointer)):
+            problem = (
+                f"YAML ends the value {quoted(node.value)} at the `{found[0].strip()[0]}`. Put "
+                "quotes around the whole value"
+            )
+            raise _AmbiguousError(None, None, problem, end)
+        return super().construct_scalar(node)
 
 
 def split_flow(text: str, location: str) -> tuple[dict[str, Any], list[tuple[str, str]]]:
     """The header, and each step's instruction and condition."""
     if len(text) > MAX_LENGTH:
         raise BenchError(f"{location}: longer than {MAX_LENGTH:,} characters, the limit of a flow.")
+    text = text.replace("\r", "\n")
     if (found := _HEADER.match(text)) is None:
         raise BenchError(
             f"{location}: it does not start with a header between two lines of `---`. Put one at "
@@ -48,6 +66,8 @@ def _header(text: str, first_line: int, location: str) -> dict[str, Any]:
     except (yaml.YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         line = f", line {first_line + mark.line}" if mark else ""
+        if isinstance(error, _AmbiguousError):
+            raise BenchError(f"{location}{line}: {problem}.") from None
         raise BenchError(
             f"{location}{line}: the header is not valid YAML ({problem or 'it is not plain'}). "
             "Put quotes around a value that starts with {{ or holds a colon."

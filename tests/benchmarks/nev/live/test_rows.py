@@ -1,5 +1,7 @@
 """The rows of `miniwob`, and what the other commands make of episodes. It needs no browser."""
 
+import sys
+
 import pytest
 from datasets import get_dataset_split_names
 
@@ -57,7 +59,7 @@ def test_what_needs_labelled_steps_says_so(cli, arguments, message):
 
 @pytest.mark.parametrize("config", ["miniwob", "flows", "miniwob-steps"])
 def test_without_the_extra_the_message_has_the_command(cli, cache, monkeypatch, config):
-    monkeypatch.setattr("nevkit.browser.chromium.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "playwright.async_api", None)
     flags = ("--config", config, "--engine", "first", "--out", cache / "run.jsonl")
     status, _, said = cli("run", "nev", *flags)
     assert (status, "pip install '.[browser]'" in said) == (2, True), said
