@@ -11,8 +11,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from nevkit.benchmarks.nev.miniwob.facts import families
 from perf.timing import NEV_BENCH, report
 from tools.fixtures.processes import descendants
+
+TASKS = list(families())
 
 
 def proportional_mib(pid):
@@ -28,7 +31,11 @@ def main() -> int:
     samples = []
     with TemporaryDirectory() as folder:
         out = Path(folder, "run.jsonl")
-        flags = ["run", "nev", "--config", "miniwob", "--engine", "scripted", "--out", out]
+        # Seed by seed, so that an early and a late stretch hold the same tasks.
+        ids = Path(folder, "ids.txt")
+        ids.write_text("".join(f"{task}/{seed}\n" for seed in range(5) for task in TASKS))
+        flags = ["run", "nev", "--config", "miniwob", "--engine", "scripted"]
+        flags += ["--ids", ids, "--out", out]
         start = time.perf_counter()
         with subprocess.Popen([*NEV_BENCH, *flags], stdout=subprocess.DEVNULL) as command:
             while command.poll() is None:
@@ -40,11 +47,11 @@ def main() -> int:
     met = [command.returncode == 0]
     for column, name in ((1, "the command"), (2, "Playwright and Chromium")):
         early, late = (
-            median(sample[column] for sample in samples if low <= sample[0] < low + 50)
-            for low in (50, 265)
+            median(sample[column] for sample in samples if sample[0] // len(TASKS) == seed)
+            for seed in (1, 4)
         )
-        print(f"{name}: {early:.0f} MiB at episodes 50 to 99, {late:.0f} MiB at 265 to 314")
-        met.append(report("growth", late / early, at_most=1.15))
+        print(f"{name}: {early:.0f} MiB in the second seed, {late:.0f} MiB in the fifth")
+        met.append(report("growth", late / early, at_most=1.1))
     return 0 if all(met) else 1
 
 

@@ -13,6 +13,7 @@ import nev_bench
 from nev_bench import BenchError
 from tests.support.live import answers_for, following, history, play_page, played, write_flow
 from tests.support.running import scored
+from tools.fixtures.model_server import ModelServer
 from tools.fixtures.processes import command_of, descendants
 from tools.fixtures.served import served
 from tools.fixtures.sites import redirect, site
@@ -162,6 +163,19 @@ def test_an_engines_exception_stops_the_run_and_the_browser(tmp_path):
         play_page(tmp_path, FINISH, failing)
     assert started
     assert wait_until(lambda: not any(map(command_of, started)))
+
+
+def test_a_refused_request_ends_its_episode_which_is_played_again_later(cli, tmp_path):
+    flags = ("run", "nev", "--seeds", "0", "--sample", "8", "--out", tmp_path / "run.jsonl")
+    with ModelServer(fault=lambda body: (400, {"error": "No such model"}, {})) as server:
+        status, _, said = cli(*flags, "--engine", server.url, "--concurrency", "1")
+        assert (status, len(server.bodies), "No such model" in said) == (1, 6, True)
+        assert scored(cli, "score", "nev", tmp_path / "run.jsonl")["ended_error"] == 6 / 8
+        server.fault, server.bodies = lambda body: None, []
+        result = scored(cli, *flags, "--engine", server.url)
+    assert (result["ended_error"], result["run"]["asked"]) == (0, 8)
+    lines = map(json.loads, (tmp_path / "run.jsonl").read_text().splitlines()[-8:])
+    assert sum(len(line["prediction"]["turns"]) for line in lines) == len(server.bodies)
 
 
 def test_no_chromium_says_how_to_get_one(cli, tmp_path, monkeypatch):
