@@ -1,4 +1,4 @@
-"""Memory over the 320 episodes of a default `miniwob` run: the command's and its browser's.
+"""Memory over 640 episodes of `miniwob`: the command's and its browser's.
 
 It reads /proc, so it needs Linux.
 """
@@ -33,8 +33,8 @@ def main() -> int:
         out = Path(folder, "run.jsonl")
         # Seed by seed, so that an early and a late stretch hold the same tasks.
         ids = Path(folder, "ids.txt")
-        ids.write_text("".join(f"{task}/{seed}\n" for seed in range(5) for task in TASKS))
-        flags = ["run", "nev", "--config", "miniwob", "--engine", "scripted"]
+        ids.write_text("".join(f"{task}/{seed}\n" for seed in range(10) for task in TASKS))
+        flags = ["run", "nev", "--seeds", "0-9", "--engine", "scripted"]
         flags += ["--ids", ids, "--out", out]
         start = time.perf_counter()
         with subprocess.Popen([*NEV_BENCH, *flags], stdout=subprocess.DEVNULL) as command:
@@ -44,13 +44,14 @@ def main() -> int:
                 others = sum(map(proportional_mib, descendants(command.pid)))
                 samples.append((n_played, proportional_mib(command.pid), others))
         print(f"{samples[-1][0]} episodes in {time.perf_counter() - start:.0f} s")
+    # Tabs are replaced every hundred episodes or so, and a stretch must be longer than that.
     met = [command.returncode == 0]
     for column, name in ((1, "the command"), (2, "Playwright and Chromium")):
         early, late = (
-            median(sample[column] for sample in samples if sample[0] // len(TASKS) == seed)
-            for seed in (1, 4)
+            median(sample[column] for sample in samples if sample[0] // len(TASKS) in seeds)
+            for seeds in ((2, 3), (8, 9))
         )
-        print(f"{name}: {early:.0f} MiB in the second seed, {late:.0f} MiB in the fifth")
+        print(f"{name}: {early:.0f} MiB on seeds 2 and 3, {late:.0f} MiB on 8 and 9")
         met.append(report("growth", late / early, at_most=1.1))
     return 0 if all(met) else 1
 

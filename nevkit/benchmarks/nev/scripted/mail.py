@@ -18,8 +18,9 @@ def email(screen: Screen) -> Moves:
     icons = [name for name, words in _ICONS.items() if re.search(words, said, re.IGNORECASE)]
     if send := screen.named("send reply", "send forward"):
         field = screen.with_role("textbox")[0]
-        text = message[1] if message else _recipient(screen, said)
-        return enter([field], text) or clicks(send)
+        if field.value:
+            return clicks(send)
+        return enter([field], message[1] if message else _recipient(screen, said))
     if screen.named("Reply"):
         return screen.click(*icons[:1] or ["Reply" if message else "Forward"])
     threads = [its for its in screen.controls if its.name[:1].isupper() and _is_in(its, said)]
@@ -42,6 +43,5 @@ def _is_in(thread: Control, said: str) -> bool:
 def _recipient(screen: Screen, said: str) -> str:
     """The input that the instruction names besides the sender, whose message was opened."""
     opened = screen.history[0].name.split()[0]
-    return next(
-        text for text in screen.inputs if text in said and text.istitle() and text != opened
-    )
+    names = (text for text in screen.inputs if text in said and text.istitle())
+    return next((name for name in names if name != opened), opened)

@@ -92,8 +92,9 @@ def test_a_dry_run_shows_a_real_request_and_the_most_that_may_be_sent(cli, tmp_p
 
 def test_solved_episodes_are_labelled_steps_for_every_command(cli, cache, tmp_path, monkeypatch):
     def few(split):
-        tasks = ("click-checkboxes-large", "form-sequence-2", "click-tab", "login-user")
-        return [(task, steps.SPLIT_SEEDS[split][0]) for task in tasks[: 3 + (split == "test")]]
+        tasks = ("click-checkboxes-large", "form-sequence-2", "click-tab")
+        tasks += ("email-inbox-forward", "login-user")
+        return [(task, steps.SPLIT_SEEDS[split][0]) for task in tasks[: 4 + (split == "test")]]
 
     monkeypatch.setattr(steps, "_episodes", few)
     ds = nev_bench.load("miniwob-steps", "test")
