@@ -2,6 +2,7 @@
 
 import ast
 import json
+from pathlib import Path
 
 import evaluate
 import pyarrow.parquet as pq
@@ -49,19 +50,30 @@ def test_every_config_loads_without_our_package(hub, built, tmp_path):
     assert json.loads(found) == expected
 
 
+def demo_answers(metric):
+    benchmark = metric if metric.endswith("_bench") else "nev"
+    selection = Selection.of(benchmark, {"split": "test", "data_dir": nev_bench.DEMO})
+    baseline = next(iter(selection.benchmark.baselines(selection.task).values()))
+    return {
+        "predictions": [baseline(row) for row in selection.rows()],
+        "references": [row.stored()["reference"] for row in selection.rows()],
+    }
+
+
+def stored_traces():
+    folder = Path(__file__).parents[2] / "formats/samples/traces-1/nev_bench.miniwob"
+    lines = (folder / "predictions.jsonl").read_text("utf-8").splitlines()[1:]
+    references = (folder / "references.jsonl").read_text("utf-8").splitlines()
+    return {"predictions": list(map(json.loads, lines)), "references": references}
+
+
 @pytest.mark.slow
 def test_every_metric_loads_as_owner_slash_name_and_gives_the_local_result(hub, tmp_path):
     jobs, expected = {}, {}
     for name in metric_names():
         repo = f"me/my-{name}"
         push(f"metric:{name}", repo)
-        benchmark = name if name.endswith("_bench") else "nev"
-        selection = Selection.of(benchmark, {"split": "test", "data_dir": nev_bench.DEMO})
-        baseline = next(iter(selection.benchmark.baselines(selection.task).values()))
-        jobs[repo] = {
-            "predictions": [baseline(row) for row in selection.rows()],
-            "references": [row.stored()["reference"] for row in selection.rows()],
-        }
+        jobs[repo] = stored_traces() if name == "task_success" else demo_answers(name)
         expected[repo] = evaluate.load(name).compute(**jobs[repo])
     (tmp_path / "jobs.json").write_text(json.dumps(jobs))
     done = hub.python(tmp_path, "-c", SCORE)
