@@ -15,6 +15,7 @@ from nevkit.analysis.show import show
 from nevkit.core.errors import BenchError, BenchWarning
 from nevkit.core.registry import demo_folder
 from nevkit.hf import api, names
+from nevkit.hf.own_site import crawl, generate
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
@@ -33,7 +34,9 @@ __all__ = [
     "build",
     "calibrate",
     "compare",
+    "crawl",
     "export",
+    "generate",
     "leaderboard",
     "load",
     "predict",
@@ -67,6 +70,8 @@ def load(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
     streaming: bool | None = None,
     keep_in_memory: bool | None = None,
     cache_dir: object | None = None,
@@ -85,12 +90,13 @@ def load(
         config: By default `heldout`. The configs, with their splits: `heldout` (test, calibration),
             `mind2web-explicit` (test_website, test_domain), `mind2web-goal` (test_website,
             test_domain), `mind2web-ids` (test_website, test_domain), `miniwob` (test), `flows`
-            (test), `miniwob-steps` (train, calibration, test).
+            (test), `miniwob-steps` (train, calibration, test), `webchain` (train).
         split: A split, or a slice such as `"test[:10]"`. Without it, all of them.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -99,6 +105,8 @@ def load(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
         streaming: As for `datasets.load_dataset`.
         keep_in_memory: As for `datasets.load_dataset`.
         cache_dir: As for `datasets.load_dataset`.
@@ -148,6 +156,8 @@ def score(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> Result:
     """Score predictions, with a 95% interval for each rate.
 
@@ -166,7 +176,8 @@ def score(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -175,6 +186,8 @@ def score(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict that prints as a table, and has `to_pandas` and `to_eval_results`. Its main figure is
@@ -213,6 +226,8 @@ def compare(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> ShownDict:
     """Say whether one run is better than another, row by row.
 
@@ -227,7 +242,8 @@ def compare(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -236,6 +252,8 @@ def compare(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
@@ -273,6 +291,8 @@ def calibrate(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> Calibration:
     """Fit a temperature, and find the confidence at which a model may act alone.
 
@@ -287,7 +307,8 @@ def calibrate(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -296,6 +317,8 @@ def calibrate(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict with the `temperature`, ECE, Brier and NLL `before` and `after`, and the `threshold`
@@ -328,6 +351,8 @@ def audit(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> ShownDict:
     """Check the benchmark itself for flaws, computed from its data.
 
@@ -338,7 +363,8 @@ def audit(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -347,6 +373,8 @@ def audit(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict of `findings`. `raised` names the checks that found a fault.
@@ -378,6 +406,8 @@ def leaderboard(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> Leaderboard:
     """Rank your runs among the published results. With no run, it needs no data.
 
@@ -391,7 +421,8 @@ def leaderboard(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -400,6 +431,8 @@ def leaderboard(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
@@ -436,6 +469,8 @@ def report(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> Report:
     """Make one self-contained HTML page of scores, charts and mistakes.
 
@@ -451,7 +486,8 @@ def report(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -460,6 +496,8 @@ def report(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         An object with the page as `html`, and its `path`.
@@ -495,6 +533,8 @@ def export(
     mind2web_rule: str | None = None,
     seeds: str | int | Iterable[int] | None = None,
     flows: PathLike | None = None,
+    webchain: PathLike | None = None,
+    webchain_sample: int | None = None,
 ) -> ShownDict:
     """Write labelled records for training, as Kev's trainer and `records=` read them.
 
@@ -509,7 +549,8 @@ def export(
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
         mind2web: A folder of Mind2Web files, in place of the download.
@@ -518,6 +559,8 @@ def export(
             rebuilt-2.
         seeds: The seeds of each MiniWoB++ task, such as 3, 0-19 or 0,7; by default 0-4.
         flows: Your own Flow Skills: a Markdown file, or a folder of them.
+        webchain: A folder or mirror of WebChain, in place of the download.
+        webchain_sample: Convert only this many WebChain steps; by default as many as the sample.
 
     Returns:
         A dict with the `path`, counts of records and questions, and `max_state`: an estimate of the
@@ -546,7 +589,8 @@ def build(
     Args:
         out: A new folder, or an earlier build.
         data_dir: A folder, zip or mirror in upstream's layout.
-        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table.
+        records: Your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or
+            train, calibration and test splits of them, as a folder or a mapping.
         revision: The dataset's revision on the Hub.
         token: A Hugging Face token.
 

@@ -2,7 +2,7 @@
 
 The `python` and `bash` blocks of a page run in order, in one empty folder and one process.
 A block that needs a network, a server or real data is fenced `python no-run` or `bash no-run`.
-A page that plays episodes needs a browser.
+A page that plays episodes or crawls needs a browser.
 """
 
 import os
@@ -27,7 +27,7 @@ def examples(page):
 
 
 def with_marks(page):
-    plays = re.search(r"miniwob|flows|playwright", str(examples(page)))
+    plays = re.search(r"miniwob|flows|playwright|crawl\(", str(examples(page)))
     return pytest.param(page, marks=[pytest.mark.browser] if plays else [])
 
 

@@ -1,8 +1,8 @@
 """Write this version's sample of each stored format, from the demo data.
 
 Run it before a release. The tests open the samples of every version, so those of a released
-version are never written again. With the argument `traces` it writes the samples of that format,
-which needs a browser.
+version are never written again. With the argument `traces` or `crawl` it writes the samples of that
+format, which needs a browser. With `generated` it writes what the rule makes of the crawl's sample.
 """
 
 import json
@@ -15,9 +15,14 @@ from tempfile import TemporaryDirectory
 import nev_bench
 import wci_bench
 import web4_bench
+from nevkit.browser.crawl.visits import CRAWL_FORMAT
 from nevkit.browser.trace import TRACE_FORMAT
+from nevkit.training.generate.rule import RULE
+from tools.fixtures.sites import site
 
-SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "formats" / "samples"
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "tests" / "formats" / "samples"
+CRAWL = SAMPLES / f"crawl-{CRAWL_FORMAT}.jsonl"
 ROWS = 3
 # One for each shape of reference.
 RUNS = (
@@ -75,8 +80,20 @@ def write_traces() -> None:
         write_run(folder, nev_bench, config, "test", ids)
 
 
+def write_crawl() -> None:
+    with site({}, ROOT / "nevkit/benchmarks/nev/flows/shipped/site") as library:
+        nev_bench.crawl(library.origin, CRAWL, steps=12, delay=0)
+
+
+def write_generated(folder: Path = SAMPLES / RULE) -> None:
+    nev_bench.generate(CRAWL, folder, steps_per_page=2)
+    run = nev_bench.predict(nev_bench.load(split="train", records=folder), "first")
+    write_score(folder / "first.score.json", nev_bench.score(run, flat=True))
+
+
 if __name__ == "__main__":
-    if sys.argv[1:] == ["traces"]:
-        write_traces()
+    single = {"traces": write_traces, "crawl": write_crawl, "generated": write_generated}
+    if sys.argv[1:] and sys.argv[1] in single:
+        single[sys.argv[1]]()
     else:
         main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLES)

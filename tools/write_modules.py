@@ -44,6 +44,7 @@ from nevkit.analysis.show import show
 from nevkit.core.errors import BenchError, BenchWarning
 from nevkit.core.registry import demo_folder
 from nevkit.hf import api, names
+from nevkit.hf.own_site import crawl, generate
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
@@ -148,8 +149,8 @@ def module_source(name: str) -> str:
         for node in ast.parse((ROOT / "nevkit/hf/api.py").read_text("utf-8")).body
         if isinstance(node, ast.FunctionDef) and offered.get(node.name, True)
     ]
-    step = ["step"] if RECORDS in benchmark.data_options else []
-    names = ["DEMO", *SHARED, *step, *(function.name for function in functions)]
+    own_site = ["step", "crawl", "generate"] if RECORDS in benchmark.data_options else []
+    names = ["DEMO", *SHARED, *own_site, *(function.name for function in functions)]
     source = HEAD.substitute(benchmark=name, names=names)
     source += "".join(function_source(function, benchmark) for function in functions)
     for command in (["check", "--fix", "--exit-zero", "--quiet"], ["format"]):

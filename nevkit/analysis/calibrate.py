@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.core.errors import BenchError, quoted, some
-from nevkit.core.prediction import Prediction, name_in
+from nevkit.core.prediction import Prediction, Run, name_in
 from nevkit.core.row import Reference
 from nevkit.core.spool import Spool
 from nevkit.core.verdict import Graded, Verdict, pooled, rate
@@ -180,10 +180,10 @@ def calibrate(
 
 
 def _with_tuning_rows(result: Result, given: Scorable, data: Selection) -> Result:
-    """A file may answer the tuning split beside the one that it is scored on."""
+    """A file or a mapping may answer the tuning split beside the one that it is scored on."""
     tuning, run = result.task.info.tuning_split, result.run
     if (
-        isinstance(given, Path)
+        isinstance(given, Path | Run)
         and tuning not in {None, *(reference["split"] for reference in result.references)}
         and run.stored is None
         and run.predictions.keys() - {verdict.id for verdict in result.verdicts}

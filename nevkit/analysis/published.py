@@ -1,7 +1,7 @@
 """Whether a score may stand beside a published one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from nevkit.core import registry
 from nevkit.core.benchmark import LeaderboardRow
@@ -15,10 +15,12 @@ def published_rows(task: Task) -> Sequence[LeaderboardRow]:
     return registry.benchmark(task.benchmark).published(task)
 
 
-def mismatches(result: Result, row: LeaderboardRow) -> Iterator[str]:
-    """The differences that make two scores measure different things."""
+def mismatches(
+    result: Result, row: LeaderboardRow, data: Set[str] = COMPARABLE_DATA
+) -> Iterator[str]:
+    """The differences that make two scores measure different things. `data` is the row's kind."""
     signature = result.signature
-    if not COMPARABLE_DATA.issuperset(signature.data.split("+")) and signature.data != "edited":
+    if not data >= set(signature.data.split("+")) and signature.data != "edited":
         yield f"{signature.data} data"
     if signature.is_edited:
         yield "edited requests"

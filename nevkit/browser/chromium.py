@@ -42,8 +42,8 @@ class Chromium:
     page can be given up.
     """
 
-    unresolved = "*"
-    """The host names that are never looked up."""
+    resolver_rules = "MAP * ~NOTFOUND"
+    """Which host names are never looked up, or stand for a given address."""
 
     def __init__(self) -> None:
         check_playwright()
@@ -78,7 +78,7 @@ class Chromium:
         from playwright.async_api import async_playwright
 
         program = os.environ.get(SETTING) or next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        rules = f"--host-resolver-rules=MAP {self.unresolved} ~NOTFOUND"
+        rules = f"--host-resolver-rules={self.resolver_rules}"
         try:
             async with asyncio.timeout(START_SECONDS):
                 self._playwright = await async_playwright().start()

@@ -17,7 +17,7 @@ MAX_VISITS = 25
 
 
 class Tabs(Chromium):
-    unresolved = str(urlsplit(NOWHERE).hostname)
+    resolver_rules = f"MAP {urlsplit(NOWHERE).hostname} ~NOTFOUND"
 
     def __init__(self) -> None:
         self._servers: dict[object, Any] = {}
@@ -42,7 +42,7 @@ class Tabs(Chromium):
                 if tab:
                     self._idle.remove(tab)
                 else:
-                    context = await chromium.new_context(viewport=VIEWPORT, proxy=proxy, **ALIKE)
+                    context = await self._context(chromium, proxy=proxy)
                     await context.add_init_script(script("watch"))
                     tab = Tab(context, site)
                     await tab.adopt(await context.new_page())
@@ -57,6 +57,9 @@ class Tabs(Chromium):
             self._idle.append(tab)
         else:
             await self._close(context, chromium)
+
+    async def _context(self, chromium: Any, **options: Any) -> Any:
+        return await chromium.new_context(viewport=VIEWPORT, **ALIKE, **options)
 
     async def _close(self, context: Any, chromium: Any) -> None:
         try:

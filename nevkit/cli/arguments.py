@@ -41,14 +41,19 @@ def add_options(group: Any, options_of: Callable[[Benchmark], Iterable[Option]])
         for option in options_of(registry.benchmark(name)):
             found.setdefault(option.name, (option, []))[1].append(registry.short_name(name))
     for option, owners in found.values():
-        if (kind := option.value_type) is not object:
+        if option.value_type is not object:
             whose = f"{', '.join(owners)}: " if len(owners) < len(registry.BENCHMARKS) else ""
-            how = {"type": str if kind is Path else kind, "metavar": _METAVARS.get(kind)}
-            group.add_argument(
-                f"--{option.name.replace('_', '-')}",
-                help=whose + option.explained.replace("%", "%%"),
-                **({"action": BooleanOptionalAction} if kind is bool else how),
-            )
+            add_flag(group, option, whose)
+
+
+def add_flag(group: Any, option: Option, whose: str = "") -> None:
+    kind = option.value_type
+    how = {"type": str if kind is Path else kind, "metavar": _METAVARS.get(kind)}
+    group.add_argument(
+        f"--{option.name.replace('_', '-')}",
+        help=whose + option.explained.replace("%", "%%"),
+        **({"action": BooleanOptionalAction} if kind is bool else how),
+    )
 
 
 def keywords(args: Namespace) -> dict[str, Any]:

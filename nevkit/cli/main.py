@@ -21,6 +21,8 @@ COMMANDS = {
     "audit": "check the benchmark itself for flaws",
     "leaderboard": "set runs beside the published results",
     "report": "write one self-contained HTML page of scores and mistakes",
+    "crawl": "walk your own sites, and record their pages, actions and effects",
+    "generate": "make labelled steps from crawls or saved pages, split by site",
     "export": "write labelled training records",
     "submit": "write an entry for upstream's leaderboard (web4 has one)",
     "build": "write a dataset folder that is ready for the Hub",
@@ -63,7 +65,7 @@ def _parser(given: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == given:
-            is_own = name in ("demo", "score", "run", "serve")
+            is_own = name in ("demo", "score", "run", "serve", "crawl", "generate")
             module = importlib.import_module(f"nevkit.cli.{name if is_own else 'functions'}")
             getattr(module, "add_arguments" if is_own else name)(command)
             command.set_defaults(command=name, run=module.run, format="table")

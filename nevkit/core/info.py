@@ -39,7 +39,9 @@ class ConfigInfo:
     """Its rows are those of a list of ids that other configs may share. A sample is then the
     start of the list (`list_place` in a reference), and a listed id may have no row."""
     is_local: bool = False
-    """Its rows are played or made in a browser on the user's machine, so `build` leaves it out."""
+    """Its rows are played or made on the user's machine, so `build` leaves it out."""
+    sample_option: str | None = None
+    """A recorded data option that `sample` sets too, where only the sampled rows are to be made."""
 
     @property
     def all_data_options(self) -> list[Option]:

@@ -85,10 +85,42 @@ def checked(declared: Iterable[Option], given: Mapping[str, object]) -> dict[str
     return {o.name: o.check(given[o.name]) for o in declared if given.get(o.name) is not None}
 
 
+def at_least(lowest: int, name: str) -> Callable[[Any], int]:
+    """The `convert` of a whole number."""
+
+    def convert(value: Any) -> int:
+        if type(value) is bool or not isinstance(value, Integral) or int(value) < lowest:
+            raise BenchError(f"{name} is {quoted(value)}. Give a whole number from {lowest} up.")
+        return int(value)
+
+    return convert
+
+
 def as_names(value: str | Iterable[str]) -> tuple[str, ...]:
     """One name, or several."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return tuple(map(str, value if several else filter(None, [value])))
+
+
+OWN_SPLITS = ("train", "calibration", "test")
+"""Those that the user's own records may have."""
+
+
+def _records(given: Any) -> Any:
+    if not isinstance(given, Mapping):
+        return _expanded(given)
+    splits = {str(split): _expanded(records) for split, records in given.items()}
+    if (unknown := [split for split in splits if split not in OWN_SPLITS]) or not splits:
+        keys = f"the key {quoted(unknown[0])}" if unknown else "no key"
+        raise BenchError(
+            f"`records` is a {type(given).__name__} with {keys}. Its keys must be splits: "
+            f"{', '.join(OWN_SPLITS)}. Rename them, or pass a path, a list of records or a table."
+        )
+    return {split: splits[split] for split in OWN_SPLITS if split in splits}
+
+
+def _expanded(given: Any) -> Any:
+    return os.path.expanduser(given) if isinstance(given, str | os.PathLike) else given
 
 
 DATA_DIR = Option("data_dir", Path, help="a folder, zip or mirror in upstream's layout")
@@ -96,10 +128,9 @@ TOKEN = Option("token", object, help="a Hugging Face token", annotation="str | b
 RECORDS = Option(
     "records",
     Path,
-    help="your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table",
-    convert=lambda given: (
-        os.path.expanduser(given) if isinstance(given, str | os.PathLike) else given
-    ),
+    help="your own labelled records: a JSON Lines, Parquet or CSV file, a list or a table; or "
+    "train, calibration and test splits of them, as a folder or a mapping",
+    convert=_records,
     annotation="PathLike | Rows",
     is_own_data=True,
 )
@@ -122,5 +153,11 @@ class DataOptions:
 
     @property
     def records(self) -> Any:
-        """A path as text, a table, an iterable of records, or None."""
+        """A path as text, a table, an iterable of records, a dict of those by split, or None."""
         return self.values.get(RECORDS.name)
+
+    @property
+    def has_own_splits(self) -> bool:
+        """Whether `records` is a folder or a mapping, and not one set of records."""
+        records = self.records
+        return isinstance(records, Mapping) or (isinstance(records, str) and os.path.isdir(records))

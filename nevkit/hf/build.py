@@ -1,6 +1,7 @@
 """`build`: a benchmark as a folder of Parquet files and a card, ready for the Hub."""
 
 import inspect
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,14 +13,16 @@ from nevkit.core.row import Row
 from nevkit.core.task import Source
 from nevkit.core.views import Table
 from nevkit.hf.builder import features_of
-from nevkit.hf.cards import dataset_card
-from nevkit.hf.manifest import CARD, MANIFEST, Manifest, Shard, read_manifest, sha256_of
+from nevkit.hf.cards import dataset_card, labelling_rule
+from nevkit.hf.manifest import CARD, MANIFEST, Manifest, Shard, read_manifest
 from nevkit.hf.names import builder_module
 from nevkit.hf.parquet import write_rows
 from nevkit.hf.publishable import check_publishable
 from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
+from nevkit.sources.atomic import unwritable
 from nevkit.sources.cache import clear_cache_drafts
+from nevkit.sources.checksums import sha256_of
 from nevkit.sources.drafts import clear_drafts, draft_in
 
 
@@ -42,10 +45,7 @@ def build(asked: Selection, folder: Path) -> ShownDict:
     except BenchError:
         raise
     except OSError as error:
-        raise BenchError(
-            f"{folder}: cannot be written ({error.strerror or error}). "
-            "Free some space or choose another location."
-        ) from None
+        raise unwritable(folder, error) from None
     files = [{"path": shard.path, **vars(shard)} for shard in manifest.shards]
     notes = [f"protocol {manifest.protocol}"] if manifest.protocol else []
     notes += sorted({f"{shard.data} data" for shard in manifest.shards})
@@ -94,6 +94,7 @@ def _earlier_build(folder: Path) -> Manifest | None:
 
 def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
     shards, features, benchmark = [], {}, selections[0].benchmark
+    rules: Counter[str | None] = Counter()
     for selection in selections:
         config, records = selection.chosen.config, selection.data_options.records
         source = selection.source()
@@ -101,7 +102,7 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
         # `datasets` cannot load a split without rows.
         for split in selection.filled_splits():
             location = records if isinstance(records, str) else config
-            if shard := _write_split(config, split, source, location, draft):
+            if shard := _write_split(config, split, source, location, draft, rules):
                 shards.append(shard)
     if not shards:
         raise BenchError(f"{benchmark.name} has no rows in this data. Check the data.")
@@ -110,7 +111,7 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
         builder = import_module(builder_module(benchmark.name))
         page = Path(inspect.getfile(builder)).with_suffix(".md")
     protocol = selections[0].data_options.values.get("protocol")
-    card = dataset_card(benchmark, page, shards, features, protocol)
+    card = dataset_card(benchmark, page, shards, features, protocol, rules)
     (draft / CARD).write_bytes(card.encode())
     manifest = Manifest(benchmark.name, protocol, sha256_of(draft / CARD), shards)
     (draft / MANIFEST).write_bytes(manifest.text().encode())
@@ -118,14 +119,16 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
 
 
 def _write_split(
-    config: str, split: str, source: Source, location: str, draft: Path
+    config: str, split: str, source: Source, location: str, draft: Path, rules: Counter[str | None]
 ) -> Shard | None:
+    """It adds each row's `labelling_rule` to `rules`."""
     kinds = set()
 
     def checked() -> Iterator[Row]:
         for row in source.rows(split):
             check_publishable(row.reference, location)
             kinds.add(row.reference["data"])
+            rules[labelling_rule(row.reference)] += 1
             yield row
 
     unnamed = draft.parent / "split.parquet"

@@ -130,12 +130,16 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def _info(self) -> Any:
         benchmark = registry.benchmark(self.BENCHMARK)
+        features = features_of(self._source.columns) if self._source else None
+        if self._options.has_own_splits:
+            # Upstream's licence and credit are not those of the user's data.
+            return datasets.DatasetInfo(features=features)
         return datasets.DatasetInfo(
             description=self._config.description,
             citation=benchmark.citation,
             homepage=benchmark.homepage,
             license=benchmark.license,
-            features=features_of(self._source.columns) if self._source else None,
+            features=features,
         )
 
     def _split_generators(self, dl_manager: object) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import yaml
 
 from nevkit.core.benchmark import Benchmark
+from nevkit.core.row import Reference
 from nevkit.hf.manifest import BUILD_FORMAT, MANIFEST, Shard
 from nevkit.sources.text import read_text
 
@@ -31,11 +33,15 @@ def dataset_card(
     shards: Sequence[Shard],
     features: Mapping[str, Any],
     protocol: str | None,
+    rules: Counter[str | None],
 ) -> str:
-    """`page` is the benchmark's written card, and None for the user's own records."""
+    """`page` is the benchmark's written card, and None for the user's own records.
+
+    `rules` counts the rows by their `labelling_rule`.
+    """
     kinds = sorted({shard.data for shard in shards})
     header: dict[str, Any] = {"pretty_name": "Labelled System One records"}
-    prose = filled("own_records.txt", benchmark=benchmark.name)
+    prose = filled("own_records.txt", benchmark=benchmark.name) + _rule_labels(rules)
     if page is not None:
         written, prose = _split(read_text(page, str(page)))
         header = {"pretty_name": benchmark.name, "license": benchmark.license} | written
@@ -48,6 +54,12 @@ def dataset_card(
     header |= _layout(shards, features)
     notices = [f"> {_NOTICES[kind]}" for kind in kinds if kind in _NOTICES]
     return _joined(header, *notices, prose, _files(benchmark.name, shards, protocol))
+
+
+def labelling_rule(reference: Reference) -> str | None:
+    """The name of the rule that labelled a record, which may be empty; None if no rule did."""
+    meta = reference.get("meta") or {}
+    return str(meta.get("rule") or "") if meta.get("labelled_by") == "rule" else None
 
 
 def with_repo(card: str, repo: str) -> str:
@@ -70,6 +82,19 @@ def metric_page(name: str, card: str) -> str:
 
 def filled(template: str, /, **values: object) -> str:
     return (Path(__file__).parent / "templates" / template).read_text("utf-8").format(**values)
+
+
+def _rule_labels(rules: Counter[str | None]) -> str:
+    if not (count := rules.total() - rules[None]):
+        return ""
+    # The names are the records' own text, which must not become markup.
+    names = sorted({re.sub(r"[`\s]+", " ", name)[:80] for name in rules if name})
+    listed = ", ".join(f"`{name}`" for name in names[:8]) + ", …" * (len(names) > 8)
+    return "\n" + filled(
+        "rule_labels.txt",
+        count=f"{count:,} of the {rules.total():,}" if rules[None] else f"all {count:,}",
+        rules=f"a rule ({listed})" if names else "a rule",
+    )
 
 
 def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The list of what `build` wrote: it marks a folder as ours, and gives the format's version."""
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from nevkit.core.errors import BenchError, quoted
 from nevkit.sources.jsonfiles import read_json
-from nevkit.sources.text import unreadable
 
 BUILD_FORMAT = 1
 MANIFEST = "nev-bench-build.json"
@@ -64,11 +62,3 @@ def read_manifest(folder: Path) -> Manifest | None:
     except (KeyError, TypeError):
         pass
     raise BenchError(f"{path} is damaged. Build again, into a new folder.")
-
-
-def sha256_of(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise unreadable(str(path), error) from None

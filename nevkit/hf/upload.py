@@ -10,10 +10,11 @@ from typing import Literal
 
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.hf.cards import metric_card, metric_page, with_repo
-from nevkit.hf.manifest import BUILD_FORMAT, CARD, MANIFEST, Manifest, read_manifest, sha256_of
+from nevkit.hf.manifest import BUILD_FORMAT, CARD, MANIFEST, Manifest, read_manifest
 from nevkit.hf.names import metric_module, metric_names
 from nevkit.hf.parquet import read_references
 from nevkit.hf.publishable import check_publishable
+from nevkit.sources.checksums import sha256_of
 from nevkit.sources.text import read_text
 
 METRIC_PREFIX = "metric:"

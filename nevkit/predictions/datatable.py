@@ -118,7 +118,9 @@ class DataTable:
         """The rows of the config, split and options asked for, and of those the sample or ids."""
         recorded = (option.name for option in asked.benchmark.data_options if option.recorded)
         wanted = {"config": asked.config, "split": asked.split}
-        wanted |= {name: asked.given.get(name) for name in recorded}
+        # A larger sample holds the rows of a smaller one.
+        sizing = asked.chosen.info.sample_option
+        wanted |= {name: asked.given.get(name) for name in recorded if name != sizing}
         if not any(wanted.values()) and asked.sample is None and asked.ids is None:
             return self
         kept = list(enumerate(self.references))

@@ -48,8 +48,8 @@ def join(
 def _of_the_meta(run: Run, references: Sequence[Reference]) -> Iterator[str]:
     if answers_other_data(run, references):
         yield f"{run.location} answers another version of the data than this one."
-    for name in registry.task_of(references[0]).info.recorded:
-        if run.meta.get(name) not in (None, references[0].get(name)):
+    for name in (info := registry.task_of(references[0]).info).recorded:
+        if name != info.sample_option and run.meta.get(name) not in (None, references[0].get(name)):
             yield (
                 f"{run.location} answers the prompts of {name} {quoted(run.meta[name])}, but is "
                 f"scored as {quoted(references[0].get(name))}. To judge it by another rule, use a "

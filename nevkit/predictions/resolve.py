@@ -30,9 +30,9 @@ def resolve_rows(loaded: Loaded, asked: Selection, is_own: bool) -> Resolved:
         return Resolved(table.references, table.rows, run.predictions.keys() if is_own else ())
     selection = locate(run, asked)
     info = selection.task.info
-    both = set(selection.splits) == {info.tuning_split, "test"}
-    if both and not asked.split and asked.ids is None and not info.entry_splits:
-        # As for a dataset of both, the tuning split counts only where it is part of an entry.
+    is_wider = info.tuning_split and set(selection.splits) > {"test"}
+    if is_wider and not asked.split and asked.ids is None and not info.entry_splits:
+        # As for a dataset of several, another split counts only where it is part of an entry.
         asked = replace(asked, split=("test",))
         selection = locate(run, asked)
     references, known = selection.references(), set(selection.all_ids())
@@ -141,6 +141,8 @@ def _candidates(asked: Selection) -> Iterator[Selection]:
         yield from (replace(selection, split=(split,)) for split in offered)
         if task.info.tuning_split in offered and "test" in offered:
             yield replace(selection, split=(str(task.info.tuning_split), "test"))
+        if task.info.tuning_split and {"train", "test"} <= set(offered):
+            yield replace(selection, split=offered)
 
 
 def _may_try(selection: Selection) -> bool:

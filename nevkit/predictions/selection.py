@@ -90,6 +90,9 @@ class Selection:
         # An option that only one config takes names that config.
         if len(takers) == 1 and takers[0].info.is_local:
             rows.setdefault("config", takers[0].config)
+        option = benchmark.config(rows.get("config")).info.sample_option
+        if option and "sample" in rows and "ids" not in rows:
+            given.setdefault(option, rows["sample"])
         return cls(benchmark, given=given, **rows)
 
     @property

@@ -28,10 +28,14 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         if path.is_relative_to((cache := own_cache()).folder):
             raise cache.unwritable(error) from None
-        raise BenchError(
-            f"{path}: cannot be written ({error.strerror or error}). "
-            "Free some space or choose another location."
-        ) from None
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> BenchError:
+    return BenchError(
+        f"{path}: cannot be written ({error.strerror or error}). "
+        "Free some space or choose another location."
+    )
 
 
 def check_replaceable(path: Path, is_ours: Callable[[Path], bool], what: str) -> None:

@@ -194,7 +194,7 @@ ACCURACY_METRICS = (
 STEP_INFO = TaskInfo(
     rule="steps-1",
     metrics=(*STEP_METRICS, *ACCURACY_METRICS, *CALIBRATION_METRICS),
-    breakdowns=("source", "website"),
+    breakdowns=("source", "website", "kind"),
 )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nevkit.core.errors import BenchError
+from nevkit.core.options import DataOptions
 from nevkit.core.views import Table
 from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
@@ -15,6 +16,7 @@ from nevkit.scoring.score import Scorable
 from nevkit.sources.atomic import check_replaceable
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.sources.jsonlines import write_lines
+from nevkit.systemone.record_splits import RecordSplits
 from nevkit.training.context import DEFAULT_MAX_STATE, HIGHEST_MAX_STATE, needed_max_state
 from nevkit.training.records import export_mark, labelled_record
 from nevkit.training.teacher import Lesson, lessons
@@ -41,7 +43,7 @@ def export(
 ) -> ShownDict:
     """Write labelled records as JSON Lines."""
     selection = _training_rows(asked, allow_test)
-    _check_output(path, selection.data_options.records)
+    _check_output(path, selection.data_options)
     if not (references := selection.references()):
         raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
     taught, warnings = lessons(teacher, selection, references)
@@ -63,7 +65,8 @@ def export(
         "data": references[0]["data"],
         **{name: counts[name] for name in _COUNTS},
     }
-    about = {"demo": f"{values['split']}, demo data", "custom": "your own records"}
+    own = f"{values['split']}, " * selection.data_options.has_own_splits + "your own records"
+    about = {"demo": f"{values['split']}, demo data", "custom": own}
     title = f"Wrote {path} ({about.get(values['data'], values['split'])})"
     # `max_state` is copied into a flag, so it has no comma.
     lines = [
@@ -91,24 +94,29 @@ def _training_rows(asked: Selection, allow_test: bool) -> Selection:
     if not asked.split:
         asked = replace(asked, split=tuple(training[:1]) or asked.splits)
     tests = [split for split in asked.splits if split not in training]
-    # The user's own records are called `test`, but belong to no benchmark.
-    if tests and not allow_test and asked.data_options.records is None:
+    options = asked.data_options
+    # A single set of the user's own records is called `test`, but is held out from nothing.
+    if tests and not allow_test and (options.records is None or options.has_own_splits):
         instead = f"Export `{training[0]}` instead, or pass" if training else "Pass"
+        harm = f"{task.benchmark}: training on it disqualifies an entry and voids its score"
+        if options.has_own_splits:
+            harm = "your records: training on it voids its score"
         raise BenchError(
-            f"`{tests[0]}` is a test split of {task.benchmark}: training on it disqualifies an "
-            f"entry and voids its score. {instead} --allow-test (allow_test=True) if the model "
-            "will never be scored there."
+            f"`{tests[0]}` is a test split of {harm}. {instead} --allow-test (allow_test=True) if "
+            "the model will never be scored there."
         )
     return asked
 
 
-def _check_output(path: Path, records: object) -> None:
+def _check_output(path: Path, options: DataOptions) -> None:
     if path.name.lower().removesuffix(".gz").endswith(_OTHER_FORMATS):
         raise BenchError(
             f"{path}: records are written as JSON Lines, because a table would reorder and pad "
             "their keys. Choose a name that ends in .jsonl or .jsonl.gz."
         )
-    if isinstance(records, str) and os.path.realpath(records) == os.path.realpath(path):
+    records = options.records
+    inputs = RecordSplits.of(records).given.values() if options.has_own_splits else [records]
+    if os.path.realpath(path) in (os.path.realpath(its) for its in inputs if isinstance(its, str)):
         raise BenchError(f"{path} is both the records and the output. Choose another name.")
     check_replaceable(path, _is_export, "an earlier export")
 

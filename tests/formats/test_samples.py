@@ -16,6 +16,7 @@ import pytest
 
 import nev_bench
 from nevkit.hf.manifest import MANIFEST
+from nevkit.training.generate.rule import RULE
 
 SAMPLES = Path(__file__).with_name("samples")
 TOOL = Path(__file__).parents[2] / "tools" / "format_samples.py"
@@ -75,6 +76,29 @@ def test_a_stored_build_and_export_are_still_known_as_ours(version, tmp_path):
     nev_bench.export(copy / "export.jsonl", data_dir=nev_bench.DEMO, sample=5)
     nev_bench.build(copy / "built", records=copy / "export.jsonl")
     assert len(datasets.load_dataset(str(copy / "built"), split="test")) == 5
+
+
+@pytest.mark.parametrize("crawl", sorted(SAMPLES.glob("crawl-*.jsonl")), ids=lambda path: path.name)
+def test_a_stored_crawl_gives_steps_from_all_its_pages(crawl, tmp_path):
+    nev_bench.generate(crawl, tmp_path)
+    records = [json.loads(line) for path in tmp_path.glob("*.jsonl") for line in lines_of(path)]
+    titles = {json.loads(line)["title"] for line in lines_of(crawl)}
+    assert {record["state"]["page"]["title"] for record in records} == titles
+
+
+@pytest.mark.parametrize("folder", sorted(SAMPLES.glob("generated-*")), ids=lambda path: path.name)
+def test_stored_steps_score_and_are_still_known_as_ours(folder, tmp_path):
+    run = nev_bench.predict(nev_bench.load(split="train", records=folder), "first")
+    check_score(nev_bench.score(run, flat=True), folder / "first.score.json")
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    nev_bench.generate(SAMPLES / "crawl-1.jsonl", copy, seed=1)
+    assert json.loads((copy / "generated.json").read_text())["seed"] == 1
+
+
+def test_the_rule_gives_the_bytes_that_its_version_stands_for(tmp_path):
+    runpy.run_path(str(TOOL))["write_generated"](tmp_path)
+    written, stored = (lines_of(its / "generated.json") for its in (tmp_path, SAMPLES / RULE))
+    assert written == stored, "raise the rule's version, and write its sample"
 
 
 def formats_of(version):

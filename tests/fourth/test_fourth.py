@@ -52,8 +52,10 @@ EVERY_COMMAND = {
 }
 
 
-# `serve` names no benchmark.
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in ("submit", "serve")])
+NAMING_NO_BENCHMARK = ("serve", "crawl", "generate")
+
+
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"submit", *NAMING_NO_BENCHMARK}))
 def test_every_command_works(command, cli):
     arguments, expected = EVERY_COMMAND[command]
     status, out, err = cli(command, *arguments.split())

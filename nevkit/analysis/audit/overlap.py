@@ -49,6 +49,9 @@ def overlap_findings(selection: Selection) -> Iterator[Finding]:
     splits = {**audited, **others}
     # The row that is named is the audited one; of an entry's splits, the later.
     pairs = [*combinations(reversed(audited), 2), *((a, b) for a in audited for b in others)]
+    if selection.data_options.has_own_splits:
+        # The user made every split, so a leak between any two is theirs to fix.
+        pairs += combinations(reversed(others), 2)
     if pairs:
         yield _across(splits, pairs)
     if pairs and all(any(sketch.site for sketch in sketches) for sketches in splits.values()):

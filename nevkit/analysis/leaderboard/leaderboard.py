@@ -99,4 +99,5 @@ def board_of(
     results, benchmark = list(entries.values()), scoring.selection.benchmark
     task = board_task(benchmark, scoring.selection.config, results)
     published = published_for(task, results, scoring)
-    return task, lines_of(task, benchmark.overview, published, entries), ranking_of(task, published)
+    lines = lines_of(task, benchmark.overview, published, entries)
+    return task, lines, ranking_of(task, published, results)

@@ -1,12 +1,13 @@
 """Which lines a leaderboard has, in what order, and which of them may be compared."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from nevkit.analysis.published import is_part, mismatches, published_interval, published_rows
 from nevkit.core.benchmark import Benchmark, LeaderboardRow
+from nevkit.core.row import COMPARABLE_DATA
 from nevkit.core.task import Task
 from nevkit.core.verdict import pooled
 from nevkit.scoring.result import Result
@@ -14,6 +15,7 @@ from nevkit.scoring.score import Scoring
 
 MIN_ANSWERED = 0.9
 """Below this share, a rate over the answered rows says more of which rows those were."""
+_OWN_DATA = frozenset({"custom"})
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ def board_task(benchmark: Benchmark, config: str | None, results: Sequence[Resul
 
 def published_for(task: Task, results: Sequence[Result], asked: Scoring) -> list[LeaderboardRow]:
     """The published rows nearest to the runs or to what was asked, all scored in one way."""
+    own = (option.name for option in task.info.data_options if option.is_own_data)
+    if _are_own(task, results) if results else asked.selection.given.keys() & own:
+        return []
     rows = list(published_rows(task))
     if asked.selection.split:
         rows = [row for row in rows if row.split in asked.selection.split]
@@ -62,8 +67,19 @@ def published_for(task: Task, results: Sequence[Result], asked: Scoring) -> list
     return [row for row in rows if (row.protocol, row.options) == terms]
 
 
-def ranking_of(task: Task, published: Sequence[LeaderboardRow]) -> Sequence[str]:
+def _are_own(task: Task, results: Collection[Result]) -> bool:
+    """Whether the runs answer the user's own rows, on which nothing is published."""
+    takes_own = any(option.is_own_data for option in task.info.data_options)
+    return takes_own and {result.signature.data for result in results} == _OWN_DATA
+
+
+def ranking_of(
+    task: Task, published: Sequence[LeaderboardRow], results: Collection[Result]
+) -> Sequence[str]:
     stated = [name for name in task.info.rates if any(name in s.figures for s in published)]
+    if _are_own(task, results):
+        # Records that are not steps lack the first rate.
+        stated = [n for n in task.info.rates if any(its.get(n) is not None for its in results)]
     return task.info.ranking or (stated or task.info.rates)[:1]
 
 
@@ -73,7 +89,8 @@ def lines_of(
     published: Sequence[LeaderboardRow],
     entries: Mapping[str, Result],
 ) -> list[Line]:
-    ranking = ranking_of(task, published)
+    ranking = ranking_of(task, published, entries.values())
+    are_own = _are_own(task, entries.values())
     lines = [Line(_with_intervals(task, s), [s.caveat] if s.caveat else []) for s in published]
     own = {name: _row_of(name, result) for name, result in entries.items()}
     # With nothing published, the first run sets the terms.
@@ -81,7 +98,9 @@ def lines_of(
     for name, result in entries.items():
         bar = next((bar for bar in bars if bar.split == result.signature.split), bars[0])
         whole = result.task.config == task.config
-        reasons = list(mismatches(result, bar))
+        reasons = list(mismatches(result, bar, _OWN_DATA if are_own else COMPARABLE_DATA))
+        if are_own and not reasons and result.signature.source != entries[bar.id].signature.source:
+            reasons.append(f"other data than {bar.name}")
         if not whole and not (task.config == overview and task.info.rule == result.task.info.rule):
             reasons.insert(0, f"config {result.task.config}, not {task.config}")
         # The bar's row count says nothing of another config's, or of another split's.

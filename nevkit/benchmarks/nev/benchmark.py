@@ -1,6 +1,7 @@
 """nev-bench, as shared code sees it."""
 
 import re
+from collections.abc import Mapping
 
 from nevkit.benchmarks.nev import heldout
 from nevkit.benchmarks.nev.flows.task import FlowsTask
@@ -8,12 +9,18 @@ from nevkit.benchmarks.nev.mind2web import tasks
 from nevkit.benchmarks.nev.miniwob.steps import MiniwobSteps
 from nevkit.benchmarks.nev.miniwob.task import MiniwobTask
 from nevkit.benchmarks.nev.scripted.answers import SCRIPTED
-from nevkit.core.benchmark import Benchmark, LeaderboardRow
+from nevkit.benchmarks.nev.webchain.task import WebchainSteps
+from nevkit.core.benchmark import Baseline, Benchmark, LeaderboardRow
 from nevkit.core.row import Reference
 from nevkit.core.task import Task
 from nevkit.systemone.baselines import BASELINES
 
 _MIND2WEB = re.compile(r"mind.?2.?web|(?<![a-z0-9])m2w(?![a-z0-9])", re.IGNORECASE)
+
+
+def _baselines(task: Task) -> Mapping[str, Baseline]:
+    is_scripted = isinstance(task, MiniwobTask | FlowsTask | MiniwobSteps)
+    return BASELINES | ({"scripted": SCRIPTED} if is_scripted else {})
 
 
 def _published(task: Task) -> list[LeaderboardRow]:
@@ -43,8 +50,9 @@ BENCHMARK = Benchmark(
         MiniwobTask(),
         FlowsTask(),
         MiniwobSteps(),
+        WebchainSteps(),
     ],
-    baselines=lambda task: BASELINES | ({"scripted": SCRIPTED} if task.info.is_local else {}),
+    baselines=_baselines,
     published=_published,
     private_configs=[task.config for task in tasks.TASKS],
     private_source="Mind2Web",

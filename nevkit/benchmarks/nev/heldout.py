@@ -13,6 +13,7 @@ from nevkit.core.row import Origin, Row
 from nevkit.core.task import Index, Source
 from nevkit.sources.jsonfiles import read_objects
 from nevkit.systemone.record_sets import RecordSet, record_set
+from nevkit.systemone.record_splits import RecordSplits
 from nevkit.systemone.records import record_row
 from nevkit.systemone.steps import STEP_INFO, StepTask
 from nevkit.systemone.survey import Survey, columns_of
@@ -25,17 +26,33 @@ class HeldoutTask(StepTask):
     info = replace(STEP_INFO, data_options=[RECORDS, REVISION], tuning_split="calibration")
 
     def splits(self, options: DataOptions) -> tuple[str, ...]:
-        return ("test",) if options.records is not None else tuple(upstream()["heldout"])
+        if options.records is None:
+            return tuple(upstream()["heldout"])
+        own = _own_splits(options)
+        # `test` stays the default even where it is absent, so that none scores `train` unasked.
+        return tuple(dict.fromkeys([*(own.given if own else ()), "test"]))
+
+    def check_splits(self, options: DataOptions) -> None:
+        if own := _own_splits(options):
+            for split in options.splits:
+                own.check_has(split)
+        super().check_splits(options)
 
     def open(self, options: DataOptions) -> Source:
         warnings: list[str] = []
-        files = _files(options, warnings)
+        own = _own_splits(options)
+        files = _files(options, own, warnings)
         surveys = {split: _surveyed(file, warnings) for split, file in files.items()}
         ids = {split: _ids(survey, options, warnings) for split, survey in surveys.items()}
+        if own:
+            ids, renamed = own.distinct_ids(surveys)
+            warnings += [*own.warnings, *renamed]
         data = {split: _data(split, survey, options, warnings) for split, survey in surveys.items()}
         columns = columns_of(*surveys.values())
 
         def rows(split: str, wanted: Container[int] | None = None) -> Iterator[Row]:
+            if own:
+                own.check_has(split)
             if split not in files:
                 raise BenchError(f"The data has no heldout/{split}.jsonl. Download that file too.")
             source, count = surveys[split].source, len(ids[split])
@@ -67,7 +84,13 @@ def published_rows() -> list[LeaderboardRow]:
     ]
 
 
-def _files(options: DataOptions, warnings: list[str]) -> dict[str, RecordSet]:
+def _own_splits(options: DataOptions) -> RecordSplits | None:
+    return RecordSplits.of(options.records) if options.has_own_splits else None
+
+
+def _files(
+    options: DataOptions, own: RecordSplits | None, warnings: list[str]
+) -> dict[str, RecordSet]:
     """Each split's records."""
     if options.records is None:
         folder = open_nev(options)
@@ -83,6 +106,8 @@ def _files(options: DataOptions, warnings: list[str]) -> dict[str, RecordSet]:
         return files
     if options.data_dir is not None:
         raise BenchError("`records` and `data_dir` both name a source. Pass only one.")
+    if own:
+        return own.record_sets(options.unlabelled)
     return {"test": record_set(options.records, RECORDS.name, options.unlabelled)}
 
 

@@ -63,6 +63,8 @@
 
     begin(element) {
       era++;
+      // A popup keeps the window of its first, empty document, and so this script does not run again.
+      if (!roots.some((root) => root.deref() === document)) observe(document);
       observer.takeRecords();
       pending.clear();
       signals.clear();

@@ -1,70 +1,30 @@
-"""A predictions file that grows by a line at a time, under a lock, and survives a kill."""
+"""The predictions file of a run, which gets each answer as it comes."""
 
 import contextlib
 import os
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from pathlib import Path
-from typing import IO, Any, Self
-
-from filelock import FileLock, Timeout
+from typing import Any
 
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError
 from nevkit.sources.atomic import writing
-from nevkit.sources.drafts import clear_drafts
+from nevkit.sources.growing import GrowingFile
 from nevkit.sources.jsonlines import LineError, encode_line
 from nevkit.sources.text import read_lines
 
-SYNC_EVERY = 5.0
-"""Seconds. A killed process loses nothing in any case; this bounds what a power cut takes."""
 _START = '{"meta":{"format":'
-_OTHER_FORMATS = (".gz", ".csv", ".tsv", ".parquet", ".zip")
 
 
-class Journal:
-    """Nothing in the file changes until there is a line to add."""
+class Journal(GrowingFile):
+    item, example = "answer", "predictions.jsonl"
 
     def __init__(self, out: str | os.PathLike[str]) -> None:
-        self.location = os.fspath(out)
-        self.path = Path(os.path.realpath(Path(out).expanduser()))
+        super().__init__(out)
         self.torn = False
         """Whether reading met a last line that was cut short."""
         self._fresh = False
         self._meta: Mapping[str, Any] | None = None
-        self._stream: IO[bytes] | None = None
-        self._synced = time.monotonic()
-        if self.location.lower().endswith(_OTHER_FORMATS):
-            raise BenchError(
-                f"{self.location}: answers are saved as plain JSON Lines, one at a time. "
-                "Choose a name that ends in .jsonl, and convert the file afterwards."
-            )
-        if os.path.exists(self.path) and not os.path.isfile(self.path):
-            raise BenchError(f"{self.location} is not a file. Name one, such as predictions.jsonl.")
-        self._lock = FileLock(self.path.with_name(f".{self.path.name[:100]}.lock"), timeout=0)
-
-    def __enter__(self) -> Self:
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise BenchError(
-                f"{self.location} is being written by another run. Wait for it to end, "
-                "or choose another file."
-            ) from None
-        except OSError as error:
-            raise self._unwritable(error) from None
-        clear_drafts(self.path.parent, self.path.name)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        try:
-            self._close()
-        finally:
-            with contextlib.suppress(OSError):
-                os.unlink(self._lock.lock_file)
-            self._lock.release()
 
     def lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The numbered lines on disk, without a torn last one."""
@@ -108,15 +68,7 @@ class Journal:
     def append(self, meta: Mapping[str, Any], data: bytes) -> None:
         """`data` is a line as `encoded` gives it."""
         self.write_meta(meta)
-        try:
-            self._stream = stream = self._stream or self.path.open("ab", buffering=0)
-            while data:
-                data = data[stream.write(data) :]
-            if time.monotonic() - self._synced > SYNC_EVERY:
-                os.fsync(stream.fileno())
-                self._synced = time.monotonic()
-        except OSError as error:
-            raise self._unwritable(error) from None
+        self._write(data)
 
     def foreign(self) -> BenchError:
         return BenchError(
@@ -148,22 +100,10 @@ class Journal:
             with contextlib.suppress(OSError):
                 self.path.chmod(mode)
 
-    def _close(self) -> None:
-        stream, self._stream = self._stream, None
-        if stream:
-            with contextlib.suppress(OSError), stream:
-                os.fsync(stream.fileno())
-
     def _damaged(self, number: int) -> BenchError:
         return BenchError(
             f"{self.location}, line {number}: not a JSON object. Remove that line, and its row "
             "will be asked again."
-        )
-
-    def _unwritable(self, error: OSError) -> BenchError:
-        return BenchError(
-            f"{self.location}: cannot be written ({error.strerror or error}). Free some space or "
-            "choose another location. No saved answer is lost."
         )
 
 

@@ -13,9 +13,9 @@ from nevkit.inference.runner.journal import Journal, encoded
 from nevkit.inference.runner.meta import first_meta, meta_after, resumed_meta, routing_warnings
 from nevkit.inference.runner.opening import replies_or_stop
 from nevkit.inference.runner.plan import Plan
-from nevkit.inference.runner.progress import progress_bar
 from nevkit.inference.runner.resume import Saved, check_same_model, saved_meta, take_stock
 from nevkit.inference.runner.tally import Tally
+from nevkit.render.progress import progress_bar
 from nevkit.sources.jsonlines import LineError
 
 Line = Mapping[str, Any]

@@ -60,7 +60,7 @@ def test_runs_are_ranked_among_them_and_ties_share_a_rank():
     ("rows", "engine", "reason"),
     [
         (restated(OFFICIAL, data="demo"), labels_of, "demo data"),
-        (restated(OFFICIAL, data="custom"), labels_of, "custom data"),
+        (restated(OFFICIAL, data="changed"), labels_of, "changed data"),
         (restated(OFFICIAL, split="calibration"), labels_of, "split calibration, not test"),
         (OFFICIAL[:50], labels_of, "only a part of the rows"),
         (OFFICIAL, lambda row: labels_of(row) if row.id == "test0" else None, "only 1 of 320"),
@@ -132,7 +132,7 @@ def test_with_nothing_published_the_first_run_sets_the_terms():
 
 def test_records_that_are_not_steps_show_their_accuracy():
     rows = rows_of("nev", records=[{"questions": {"spam": {"type": "noul", "label": True}}}])
-    assert "100.0%  custom data" in str(leaderboard("nev", scored(rows, labels_of)))
+    assert "1     predictions    100.0%" in str(leaderboard("nev", scored(rows, labels_of)))
 
 
 def test_a_run_named_like_a_published_row_is_told_from_it():
@@ -194,3 +194,9 @@ def test_an_archived_wci_report_gives_its_published_row(reference, cli):
     published, ours = (row for row in json.loads(out)["rows"] if row["name"] == "GPT-5")
     assert (published["published"], ours["published"]) == (True, False)
     assert (ours["rank"], ours["pass_rate"]) == (published["rank"], published["pass_rate"])
+
+
+def test_own_records_beside_an_official_run_are_not_comparable():
+    own = scored(restated(OFFICIAL, data="custom"), labels_of)
+    rows = leaderboard("nev", {"own": own, "official": scored(OFFICIAL, labels_of)})["rows"]
+    assert (len(rows), rows[-1]["name"], rows[-1]["not_comparable"]) == (5, "own", ["custom data"])

@@ -12,8 +12,9 @@ from nevkit.cli.main import main
 from nevkit.core import registry
 from nevkit.core.errors import BenchError, UnreachableError
 from nevkit.hf.api import build
-from nevkit.hf.manifest import MANIFEST, read_manifest, sha256_of
+from nevkit.hf.manifest import MANIFEST, read_manifest
 from nevkit.hf.push import push
+from nevkit.sources.checksums import sha256_of
 from tests.support.hub_upload import TOKEN, UploadHandler, UploadHub
 
 pytestmark = pytest.mark.slow

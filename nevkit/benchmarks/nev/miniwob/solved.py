@@ -12,7 +12,7 @@ from nevkit.core.row import Row
 from nevkit.inference.engines.base import Job
 from nevkit.inference.engines.functions import BaselineEngine
 from nevkit.inference.engines.player import Player
-from nevkit.inference.runner.progress import progress_bar
+from nevkit.render.progress import progress_bar
 
 
 def solved_steps(

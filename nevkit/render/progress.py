@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 
-def progress_bar(total: int, done: int, unit: str) -> Any:
+def progress_bar(total: int | None, done: int, unit: str) -> Any:
     # tqdm.auto warns in a notebook without widgets, and the plain bar works there too.
     from tqdm import tqdm
 

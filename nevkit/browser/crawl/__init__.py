@@ -1,0 +1,1 @@
+"""`crawl`: a careful, seeded walk over sites."""

@@ -1,0 +1,1 @@
+"""`generate`: labelled steps from crawls and saved pages, by a rule."""
