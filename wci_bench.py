@@ -18,6 +18,7 @@ from nevkit.hf import api, names
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
+from nevkit.hf.questions import questions
 from nevkit.inference.engines.answers import answers
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.result import Result
@@ -37,6 +38,7 @@ __all__ = [
     "load",
     "predict",
     "push",
+    "questions",
     "report",
     "score",
     "show",

@@ -18,6 +18,7 @@ from nevkit.hf import api, names
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
+from nevkit.hf.questions import questions
 from nevkit.inference.engines.answers import answers
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.result import Result
@@ -37,10 +38,12 @@ __all__ = [
     "load",
     "predict",
     "push",
+    "questions",
     "report",
     "score",
     "show",
     "submit",
+    "train",
 ]
 
 _NEVKIT_BENCHMARK = "web4-bench"
@@ -418,6 +421,55 @@ def export(
         True
     """
     return api.export(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def train(
+    out: PathLike,
+    *,
+    teacher: Predictions | None = None,
+    overwrite: bool = False,
+    base: str | None = None,
+    max_steps: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    seed: int | None = None,
+    config: str | Sequence[str] | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    token: str | bool | None = None,
+) -> ShownDict:
+    """Train a small encoder, calibrate it, and save it for the engine `hf:OUT`.
+
+    Args:
+        out: The model's folder. The same call resumes a training that was stopped.
+        teacher: A model's predictions, with ids. They label the questions that have no label.
+        overwrite: Train anew in a folder that holds an earlier training.
+        base: The encoder to start from, by its name on the Hub or its folder; by default
+            cross-encoder/ms-marco-MiniLM-L4-v2.
+        max_steps: The optimiser's steps; by default 3 passes, but 100 to 1,000 steps.
+        batch_size: The examples in a step, on each device; by default 8.
+        learning_rate: The highest learning rate; by default 0.0002.
+        seed: The seed of the order, the negatives and a new head; by default 0.
+        config: The config; by default that of the predictions, else the first; or a list of
+            several.
+        split: The split; by default that of the predictions, else the test split.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        token: A Hugging Face token.
+
+    Returns:
+        A dict with the `path`, the `temperature`, the scores of the `checkpoints`, and for each of
+        the `sources` its signatures and its `score` on held-out rows.
+
+    Example:
+        >>> import web4_bench
+        >>> web4_bench.train("model", data_dir=web4_bench.DEMO, max_steps=20)  # doctest: +SKIP
+    """
+    return api.train(_NEVKIT_BENCHMARK, **locals())
 
 
 @public

@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -21,9 +22,19 @@ from nevkit.core.options import DATA_DIR, RECORDS, DataOptions, Option
 from nevkit.hf.load import DATASETS_KEYWORDS
 from nevkit.hf.usage import PREDICTIONS
 from nevkit.predictions.selection import ROW_OPTIONS
+from nevkit.training.train import recipe
 
 ROOT = Path(__file__).resolve().parents[1]
-SHARED = ("BenchError", "BenchWarning", "__version__", "answers", "predict", "push", "show")
+SHARED = (
+    "BenchError",
+    "BenchWarning",
+    "__version__",
+    "answers",
+    "predict",
+    "push",
+    "questions",
+    "show",
+)
 _THEIRS = "as for `datasets.load_dataset`"
 _TYPES = {"streaming": bool, "keep_in_memory": bool, "num_proc": int, "writer_batch_size": int}
 HEAD = Template('''\
@@ -48,6 +59,7 @@ from nevkit.hf.own_site import crawl, generate
 from nevkit.hf.predict import predict
 from nevkit.hf.public import PathLike, Predictions, Rows, public
 from nevkit.hf.push import push
+from nevkit.hf.questions import questions
 from nevkit.inference.engines.answers import answers
 from nevkit.hf.step import step
 from nevkit.render.shown import ShownDict
@@ -71,6 +83,14 @@ def options_of(function: str, benchmark: Benchmark) -> list[Option]:
         return list({o.name: o for its in configs for o in its.info.all_data_options}.values())
     if function == "submit":
         return [*benchmark.submission.facts, DATA_DIR]
+    if function == "train":
+        several = {"config": "str | Sequence[str]", RECORDS.name: "Any"}
+        return [
+            replace(its, annotation=several[its.name], help=f"{its.help}; or a list of several")
+            if its.name in several
+            else its
+            for its in (*recipe.OPTIONS, *data)
+        ]
     if function == "load":
         theirs = (
             Option(name, _TYPES.get(name, object), help=_THEIRS) for name in DATASETS_KEYWORDS
@@ -144,6 +164,7 @@ def module_source(name: str) -> str:
     benchmark = registry.benchmark(name)
     asks = any(task.info.request_format == "systemone" for task in benchmark.tasks)
     offered = {"submit": benchmark.submission, "calibrate": asks, "export": asks}
+    offered["train"] = any(task.info.tuning_split for task in benchmark.tasks)
     functions = [
         node
         for node in ast.parse((ROOT / "nevkit/hf/api.py").read_text("utf-8")).body

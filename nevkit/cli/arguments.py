@@ -12,29 +12,40 @@ from nevkit.core.options import DATA_DIR, RECORDS, Option
 from nevkit.predictions.selection import ROW_OPTIONS
 from nevkit.scoring.score import Scoring
 
+REPEATABLE = ("config", RECORDS.name)
 _METAVARS = {int: "N", float: "X", Path: "PATH"}
 
 
 def add_shared(
-    parser: ArgumentParser, formats: Sequence[str] = (), *, rows: bool = True, scoring: bool = False
+    parser: ArgumentParser,
+    formats: Sequence[str] = (),
+    *,
+    rows: bool = True,
+    scoring: bool = False,
+    several: bool = False,
 ) -> None:
-    """The benchmark and where its data is; which `rows` are meant; and the `scoring` options."""
+    """The benchmark and where its data is; which `rows` are meant; and the `scoring` options.
+
+    With `several`, --config and --records may each be given more than once.
+    """
     names = ", ".join(map(registry.short_name, registry.BENCHMARKS))
     parser.add_argument("benchmark", metavar="BENCH", help=names)
     if formats:
         parser.add_argument("--format", choices=("table", *formats), help="by default a table")
-    group = parser.add_argument_group("data")
+    group, repeated = parser.add_argument_group("data"), REPEATABLE if several else ()
     source = group.add_mutually_exclusive_group()
     source.add_argument("--data", dest=DATA_DIR.name, metavar="DIR", help=DATA_DIR.help)
     source.add_argument("--demo", action="store_true", help="the small made-up demo data")
-    add_options(source, lambda its: [RECORDS] if RECORDS in its.data_options else [])
+    add_options(source, lambda its: [RECORDS] if RECORDS in its.data_options else [], repeated)
     add_options(group, lambda its: (o for o in its.data_options if o not in (DATA_DIR, RECORDS)))
-    add_options(group, lambda its: ROW_OPTIONS if rows else ())
+    add_options(group, lambda its: ROW_OPTIONS if rows else (), repeated)
     if scoring:
         add_options(parser.add_argument_group("scoring"), lambda its: its.scoring_options)
 
 
-def add_options(group: Any, options_of: Callable[[Benchmark], Iterable[Option]]) -> None:
+def add_options(
+    group: Any, options_of: Callable[[Benchmark], Iterable[Option]], repeated: Sequence[str] = ()
+) -> None:
     """A flag for each, whose help names the benchmarks that take it unless all do."""
     found: dict[str, tuple[Option, list[str]]] = {}
     for name in registry.BENCHMARKS:
@@ -43,15 +54,16 @@ def add_options(group: Any, options_of: Callable[[Benchmark], Iterable[Option]])
     for option, owners in found.values():
         if option.value_type is not object:
             whose = f"{', '.join(owners)}: " if len(owners) < len(registry.BENCHMARKS) else ""
-            add_flag(group, option, whose)
+            add_flag(group, option, whose, option.name in repeated)
 
 
-def add_flag(group: Any, option: Option, whose: str = "") -> None:
+def add_flag(group: Any, option: Option, whose: str = "", repeated: bool = False) -> None:
     kind = option.value_type
-    how = {"type": str if kind is Path else kind, "metavar": _METAVARS.get(kind)}
+    how: dict[str, Any] = {"type": str if kind is Path else kind, "metavar": _METAVARS.get(kind)}
+    how |= {"action": "append"} if repeated else {}
     group.add_argument(
         f"--{option.name.replace('_', '-')}",
-        help=whose + option.explained.replace("%", "%%"),
+        help=whose + option.explained.replace("%", "%%") + "; give it again for more" * repeated,
         **({"action": BooleanOptionalAction} if kind is bool else how),
     )
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "crawl": "walk your own sites, and record their pages, actions and effects",
     "generate": "make labelled steps from crawls or saved pages, split by site",
     "export": "write labelled training records",
+    "train": "train a small model on labelled steps, and calibrate it",
     "submit": "write an entry for upstream's leaderboard (web4 has one)",
     "build": "write a dataset folder that is ready for the Hub",
     "push": "upload a built dataset or a metric to the Hub",
@@ -65,7 +66,7 @@ def _parser(given: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == given:
-            is_own = name in ("demo", "score", "run", "serve", "crawl", "generate")
+            is_own = name in ("demo", "score", "run", "serve", "crawl", "generate", "train")
             module = importlib.import_module(f"nevkit.cli.{name if is_own else 'functions'}")
             getattr(module, "add_arguments" if is_own else name)(command)
             command.set_defaults(command=name, run=module.run, format="table")

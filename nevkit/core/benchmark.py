@@ -93,6 +93,8 @@ class Benchmark:
     """What a model must do, in a few words."""
     homepage: str
     license: str
+    licenses: Mapping[str, str] = field(default_factory=dict)
+    """Of the configs whose data has another."""
     citation: str
     configs: Sequence[Config]
     """The first is the default, and must be a task."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from nevkit.core.candidates import Candidates
 from nevkit.core.options import DATA_DIR, TOKEN, Option, Options
-from nevkit.core.row import Row
+from nevkit.core.row import Request, Row
 
 ReplyText = Callable[[str, str], str]
 """From a chat message's content and its reasoning, the text that is judged."""
@@ -42,6 +43,8 @@ class ConfigInfo:
     """Its rows are played or made on the user's machine, so `build` leaves it out."""
     sample_option: str | None = None
     """A recorded data option that `sample` sets too, where only the sampled rows are to be made."""
+    candidates: Callable[[Request], Candidates] | None = None
+    """Reads what a chat prompt lists. Its dataset then has the column `candidates`."""
 
     @property
     def all_data_options(self) -> list[Option]:
@@ -71,6 +74,8 @@ class TaskInfo(ConfigInfo):
     """Splits that make one entry. They are run together, and the last gives the main figures."""
     tuning_split: str | None = None
     """Where a temperature is fitted."""
+    training_metric: str | None = None
+    """The rate by which `train` picks a checkpoint, if not the first."""
     max_repeats: int = 1
     address_variables: Sequence[str] = ("JEV_URL",)
     """Where upstream's scripts look for a server's address, in order."""

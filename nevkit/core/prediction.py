@@ -29,6 +29,8 @@ class Details:
     finish_reason: str | None = None
     truncated: bool | None = None
     """The server cut the request short before it answered. False if it is known not to have."""
+    shortened: bool | None = None
+    """Whether an encoder left out some of the request's text, by its stated rule."""
     declined: int | None = None
     """How many of the questions the model would not answer."""
     from_reasoning: bool | None = None

@@ -300,6 +300,44 @@ def export(
     return emitted(asked, lambda: exporting.export(asked, path, given, allow_test, soft_targets))
 
 
+def train(
+    benchmark: str,
+    out: PathLike,
+    *,
+    teacher: Predictions | None = None,
+    overwrite: bool = False,
+    **keywords: object,
+) -> ShownDict:
+    """Train a small encoder, calibrate it, and save it for the engine `hf:OUT`.
+
+    Args:
+        out: The model's folder. The same call resumes a training that was stopped.
+        teacher: A model's predictions, with ids. They label the questions that have no label.
+        overwrite: Train anew in a folder that holds an earlier training.
+
+    Returns:
+        A dict with the `path`, the `temperature`, the scores of the `checkpoints`, and for each of
+        the `sources` its signatures and its `score` on held-out rows.
+
+    Example:
+        >>> import $module
+        >>> $module.train("model", data_dir=$module.DEMO, max_steps=20)  # doctest: +SKIP
+    """
+    from nevkit.training.train import recipe, sources, train
+
+    values = {option.name: option.default for option in recipe.OPTIONS}
+    chosen = recipe.Recipe(**values | checked(recipe.OPTIONS, keywords))
+    asked = sources.selections_of(benchmark, {k: v for k, v in keywords.items() if k not in values})
+    path, given = Path(out).expanduser(), None if teacher is None else as_scorable(teacher)
+    with emitting([]) as warnings:
+        try:
+            outcome = train.train(asked, path, chosen, given, overwrite)
+        finally:
+            warnings += (warning for its in asked for warning in its.warnings)
+        warnings += outcome.warnings
+    return outcome
+
+
 def build(benchmark: str, out: PathLike, **keywords: object) -> ShownDict:
     """Write the benchmark as a folder that is ready for the Hub.
 

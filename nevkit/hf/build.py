@@ -10,10 +10,10 @@ from pathlib import Path
 
 from nevkit.core.errors import BenchError, check_keywords
 from nevkit.core.row import Row
-from nevkit.core.task import Source
+from nevkit.core.task import Config, Source
 from nevkit.core.views import Table
-from nevkit.hf.builder import features_of
 from nevkit.hf.cards import dataset_card, labelling_rule
+from nevkit.hf.columns import features_of
 from nevkit.hf.manifest import CARD, MANIFEST, Manifest, Shard, read_manifest
 from nevkit.hf.names import builder_module
 from nevkit.hf.parquet import write_rows
@@ -98,11 +98,11 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
     for selection in selections:
         config, records = selection.chosen.config, selection.data_options.records
         source = selection.source()
-        features[config] = features_of(source.columns)
+        features[config] = features_of(selection.chosen, source)
         # `datasets` cannot load a split without rows.
         for split in selection.filled_splits():
             location = records if isinstance(records, str) else config
-            if shard := _write_split(config, split, source, location, draft, rules):
+            if shard := _write_split(selection.chosen, split, source, location, draft, rules):
                 shards.append(shard)
     if not shards:
         raise BenchError(f"{benchmark.name} has no rows in this data. Check the data.")
@@ -119,7 +119,12 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
 
 
 def _write_split(
-    config: str, split: str, source: Source, location: str, draft: Path, rules: Counter[str | None]
+    config: Config,
+    split: str,
+    source: Source,
+    location: str,
+    draft: Path,
+    rules: Counter[str | None],
 ) -> Shard | None:
     """It adds each row's `labelling_rule` to `rules`."""
     kinds = set()
@@ -132,11 +137,11 @@ def _write_split(
             yield row
 
     unnamed = draft.parent / "split.parquet"
-    if not (count := write_rows(checked(), features_of(source.columns), unnamed)):
+    if not (count := write_rows(config, checked(), features_of(config, source), unnamed)):
         return None
     data = "+".join(sorted(kinds))
-    shard = Shard(config, split, count, data, unnamed.stat().st_size, sha256_of(unnamed))
-    (draft / config).mkdir(exist_ok=True)
+    shard = Shard(config.config, split, count, data, unnamed.stat().st_size, sha256_of(unnamed))
+    (draft / config.config).mkdir(exist_ok=True)
     unnamed.replace(draft / shard.path)
     return shard
 

@@ -14,19 +14,11 @@ from nevkit import __version__
 from nevkit.core import jsontext, registry
 from nevkit.core.errors import BenchError, UnreachableError, check_keywords, warn
 from nevkit.core.task import Source
+from nevkit.hf.columns import features_of, stored
 from nevkit.predictions.selection import Selection
 from nevkit.sources.cache import Cache, clear_cache_drafts, code_digest
 
-_DTYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
 _THEIRS = frozenset(inspect.signature(datasets.DatasetBuilder.__init__).parameters)
-
-
-def features_of(columns: Mapping[str, type]) -> Any:
-    """Nested parts are JSON text: a struct would pad them with nulls and reorder their keys."""
-    types = {"id": str, **columns, "request": str, "reference": str}
-    return datasets.Features(
-        {name: datasets.Value(_DTYPES[type_]) for name, type_ in types.items()}
-    )
 
 
 def configs_of(benchmark: str) -> list[Any]:
@@ -130,7 +122,7 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def _info(self) -> Any:
         benchmark = registry.benchmark(self.BENCHMARK)
-        features = features_of(self._source.columns) if self._source else None
+        features = features_of(self._config, self._source) if self._source else None
         if self._options.has_own_splits:
             # Upstream's licence and credit are not those of the user's data.
             return datasets.DatasetInfo(features=features)
@@ -151,4 +143,4 @@ class BenchmarkBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def _generate_examples(self, split: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
         for position, row in enumerate(self._opened().rows(split)):
-            yield position, row.stored()
+            yield position, stored(self._config, row)

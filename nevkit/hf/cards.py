@@ -11,6 +11,7 @@ import yaml
 
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.row import Reference
+from nevkit.hf.columns import described
 from nevkit.hf.manifest import BUILD_FORMAT, MANIFEST, Shard
 from nevkit.sources.text import read_text
 
@@ -108,7 +109,7 @@ def _layout(shards: Sequence[Shard], features: Mapping[str, Any]) -> dict[str, A
         infos.append(
             {
                 "config_name": config,
-                "features": [{"name": n, "dtype": v.dtype} for n, v in features[config].items()],
+                "features": described(features[config]),
                 "splits": [
                     {"name": shard.split, "num_bytes": shard.bytes, "num_examples": shard.rows}
                     for shard in own

@@ -12,13 +12,15 @@ import pyarrow.parquet as pq
 
 from nevkit.core import jsontext
 from nevkit.core.errors import BenchError, quoted
-from nevkit.core.row import Reference, Row, Scalar, read_reference
+from nevkit.core.row import Reference, Row, read_reference
+from nevkit.core.task import Config
+from nevkit.hf.columns import stored
 
 ROW_GROUP = 100
 """The viewer reads whole row groups, and shows a hundred rows at a time."""
 
 
-def write_rows(rows: Iterable[Row], features: Any, path: Path) -> int:
+def write_rows(config: Config, rows: Iterable[Row], features: Any, path: Path) -> int:
     """Returns how many there were."""
     # A newer `datasets` writes metadata that an older one cannot read.
     schema = features.arrow_schema.remove_metadata()
@@ -32,7 +34,7 @@ def write_rows(rows: Iterable[Row], features: Any, path: Path) -> int:
             stream, schema, compression="zstd", write_page_index=True, write_statistics=short
         ) as writer,
     ):
-        while group := list(map(_stored, islice(left, ROW_GROUP))):
+        while group := [_checked(config, row) for row in islice(left, ROW_GROUP)]:
             writer.write_table(pa.Table.from_pylist(group, schema))
             count += len(group)
     return count
@@ -58,14 +60,14 @@ def _check_column(name: str, field: Any) -> None:
     )
 
 
-def _stored(row: Row) -> Mapping[str, Scalar]:
-    stored = row.stored()
+def _checked(config: Config, row: Row) -> Mapping[str, Any]:
+    values = stored(config, row)
     try:
         for part in ("request", "reference"):
-            jsontext.loads(str(stored[part]))
+            jsontext.loads(values[part])
     except ValueError as error:
         raise BenchError(
             f"The row {quoted(row.id)} could not be read back ({error}), so nothing is built. "
             "Fix or remove that record."
         ) from None
-    return stored
+    return values

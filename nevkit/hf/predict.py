@@ -69,7 +69,7 @@ def predict(
         >>> run[0]["prediction"]
         '{"operation":"CLICK"}'
     """
-    parts = {name: _bare(part) for name, part in _splits(ds).items()}
+    parts = {name: bare(part) for name, part in splits_of(ds, "predict").items()}
     if out is None and resume:
         raise BenchError("There is nothing to resume from. Name the file with out=.")
     # By part, each row's id and split.
@@ -78,7 +78,7 @@ def predict(
     def rows() -> Iterator[Row]:
         for name, part in parts.items():
             its = []
-            for row in _rows(part):
+            for row in rows_of(part):
                 its.append((row.id, row.reference["split"]))
                 yield row
             seen[name] = its
@@ -98,7 +98,7 @@ def predict(
     outcome = run_plan(plan, choose_engine(engine, plan.task, options), saving, keep, warn)
     warn(*_warnings(outcome.tally))
     done = {}
-    for name, part in _splits(ds).items():
+    for name, part in splits_of(ds, "predict").items():
         found = {
             id: Prediction(_cell(texts, id, plan.repeats), details[id]) for id, _ in seen[name]
         }
@@ -109,22 +109,22 @@ def predict(
     return done[""] if isinstance(ds, datasets.Dataset) else datasets.DatasetDict(done)
 
 
-def _splits(ds: Any) -> Mapping[str, Any]:
+def splits_of(ds: Any, function: str) -> Mapping[str, Any]:
     if isinstance(ds, list) and ds and isinstance(ds[0], Mapping) and "questions" in ds[0]:
         raise BenchError(
-            "predict needs a Dataset, not a list of records. Make one of them with "
+            f"{function} needs a Dataset, not a list of records. Make one of them with "
             'nev_bench.load(records=…, split="test").'
         )
     parts = ds if isinstance(ds, Mapping) else {"": ds}
     if not all(isinstance(part, datasets.Dataset) for part in parts.values()):
         raise BenchError(
-            f"predict needs a Dataset or a DatasetDict, not this {type(ds).__name__}. Load the "
+            f"{function} needs a Dataset or a DatasetDict, not this {type(ds).__name__}. Load the "
             "benchmark without streaming, and take rows with ds.select(...), not with ds[...]."
         )
     return parts
 
 
-def _bare(part: Any) -> Any:
+def bare(part: Any) -> Any:
     if absent := [name for name in ("request", "reference") if name not in part.column_names]:
         raise BenchError(
             f"The dataset has no column `{absent[0]}`. Keep `request` and `reference` as loaded, "
@@ -138,7 +138,7 @@ def _bare(part: Any) -> Any:
     return part.with_format(None).select_columns(["request", "reference"])
 
 
-def _rows(part: Any) -> Iterator[Row]:
+def rows_of(part: Any) -> Iterator[Row]:
     for batch in part.iter(batch_size=32):
         for request, stored in zip(batch["request"], batch["reference"], strict=True):
             reference = read_reference(stored)
@@ -193,5 +193,7 @@ def _warnings(tally: Tally) -> Iterator[str]:
             f"The server cut {tally.truncated:,} requests short before it answered them. "
             + MORE_CONTEXT
         )
+    if tally.shortened:
+        yield f"{tally.shortened:,} requests were shortened to fit the encoder (docs/encoders.md)."
     if tally.cut_off:
         yield f"{tally.cut_off:,} replies were cut off by the token limit."

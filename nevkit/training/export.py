@@ -1,9 +1,8 @@
-"""`export`: choosing the rows that may be trained on, and writing them as labelled records."""
+"""`export`: writing the rows that may be trained on as labelled records."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,9 @@ from nevkit.sources.jsonlines import write_lines
 from nevkit.systemone.record_splits import RecordSplits
 from nevkit.training.context import DEFAULT_MAX_STATE, HIGHEST_MAX_STATE, needed_max_state
 from nevkit.training.records import export_mark, labelled_record
+from nevkit.training.splits import training_rows
 from nevkit.training.teacher import Lesson, lessons
 
-_TRAIN = "train"
 _OTHER_FORMATS = (".arrow", ".csv", ".parquet", ".tsv", ".xlsx", ".zip")
 _COUNTS = {
     "records": "records",
@@ -42,7 +41,7 @@ def export(
     asked: Selection, path: Path, teacher: Scorable | None, allow_test: bool, soft_targets: bool
 ) -> ShownDict:
     """Write labelled records as JSON Lines."""
-    selection = _training_rows(asked, allow_test)
+    selection = training_rows(asked, "export", bool(allow_test))
     _check_output(path, selection.data_options)
     if not (references := selection.references()):
         raise BenchError(f"{selection.task} has no rows in {selection.splits[0]}. Check the data.")
@@ -74,38 +73,6 @@ def export(
         for name, words in _COUNTS.items()
     ]
     return ShownDict(values, [Table(title, (), lines)], warnings)
-
-
-def _training_rows(asked: Selection, allow_test: bool) -> Selection:
-    """Chosen before any data is read: a test split may be gigabytes away."""
-    task = asked.task
-    if task.info.request_format != "systemone":
-        names = (t.config for t in asked.benchmark.tasks if t.info.request_format == "systemone")
-        raise BenchError(
-            f"{task} has no System One questions to export. Choose a "
-            f"config that has: {', '.join(names) or 'there is none'}."
-        )
-    asked = replace(asked, config=task.config, unlabelled=True)
-    training = [
-        split
-        for split in dict.fromkeys((_TRAIN, task.info.tuning_split or _TRAIN))
-        if split in task.splits(replace(asked, split=(split,)).data_options)
-    ]
-    if not asked.split:
-        asked = replace(asked, split=tuple(training[:1]) or asked.splits)
-    tests = [split for split in asked.splits if split not in training]
-    options = asked.data_options
-    # A single set of the user's own records is called `test`, but is held out from nothing.
-    if tests and not allow_test and (options.records is None or options.has_own_splits):
-        instead = f"Export `{training[0]}` instead, or pass" if training else "Pass"
-        harm = f"{task.benchmark}: training on it disqualifies an entry and voids its score"
-        if options.has_own_splits:
-            harm = "your records: training on it voids its score"
-        raise BenchError(
-            f"`{tests[0]}` is a test split of {harm}. {instead} --allow-test (allow_test=True) if "
-            "the model will never be scored there."
-        )
-    return asked
 
 
 def _check_output(path: Path, options: DataOptions) -> None:

@@ -58,9 +58,13 @@ def lessons(
     """A lesson for each row, and warnings. A teacher of other rows is refused."""
     if teacher is None:
         return [{} for _ in references], []
-    run = _run(teacher, selection)
+    run = teacher_run(teacher, selection)
     # It refuses a run of another benchmark, or of the demo data.
     locate(run, selection)
+    return lessons_in(run, references)
+
+
+def lessons_in(run: Run, references: Sequence[Reference]) -> tuple[Iterable[Lesson], list[str]]:
     _check_origin(run, references)
     gaps = _Gaps()
     given = (run.predictions.get(ref["id"], Prediction()).value for ref in references)
@@ -110,7 +114,7 @@ def _cut_rows(run: Run, references: Sequence[Reference]) -> list[str]:
     return [id for id, repeats in details.items() if any(is_cut(its, ceiling) for its in repeats)]
 
 
-def _run(teacher: Scorable, selection: Selection) -> Run:
+def teacher_run(teacher: Scorable, selection: Selection) -> Run:
     if isinstance(teacher, Result):
         paired = _paired(teacher.references, teacher.predictions)
         return replace(paired, warnings=teacher.run.warnings)

@@ -41,6 +41,7 @@ BENCHMARK = Benchmark(
     description="pick the next browser step",
     homepage="https://huggingface.co/datasets/akshat-OwO/nev-bench",
     license="cc-by-4.0",
+    licenses={"miniwob-steps": "mit"},
     citation="@misc{nevbench, title = {nev-bench}, author = {akshat-OwO}, "
     "url = {https://huggingface.co/datasets/akshat-OwO/nev-bench}}",
     configs=[

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from nevkit.benchmarks.wci.baselines import read_prompt
 from nevkit.benchmarks.wci.info import protocol_of
+from nevkit.benchmarks.wci.listed import read_prompt
 from nevkit.benchmarks.wci.page import JudgedPage
 from nevkit.benchmarks.wci.prompts import Prompt, Prompter
 from nevkit.benchmarks.wci.protocol import (

@@ -6,10 +6,11 @@ from typing import Any
 
 from nevkit.benchmarks.wci.protocol import PROTOCOLS, SINGLE_SHOT, fixed
 from nevkit.benchmarks.wci.replies import reply_text
+from nevkit.core.candidates import Candidates
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.info import Metric, TaskInfo
 from nevkit.core.options import DataOptions, Option
-from nevkit.core.row import Row
+from nevkit.core.row import Request, Row
 
 SCORINGS = (*PROTOCOLS, "corrected")
 CORRECTED_VERSION = 1
@@ -51,6 +52,14 @@ METRICS = [
     ),
     Metric("prompt_tokens", "Prompt tokens", "Estimated size of a prompt", False, "number", True),
 ]
+
+
+def _candidates(request: Request) -> Candidates:
+    from nevkit.benchmarks.wci.listed import candidates_of
+
+    return candidates_of(request)
+
+
 INFO = TaskInfo(
     rule="wci-1",
     request_format="chat",
@@ -73,5 +82,6 @@ INFO = TaskInfo(
     ],
     breakdowns=["approach", "tier", "difficulty"],
     settings=_settings,
+    candidates=_candidates,
     reply_text=reply_text,
 )

@@ -49,6 +49,8 @@ class Web4Task(Task):
         ranking=["decision_accuracy", "invariant_pass_rate"],
         entry_splits=SPLITS,
         tuning_split="dev",
+        # The rules lift decision accuracy for an engine that knows nothing.
+        training_metric="raw_accuracy",
         flags={"decided_by_rules": lambda figures: (figures["rules_share"] or 0) > 0.5},
         max_repeats=MAX_REPEATS,
         address_variables=["W4_LOCAL_ENGINE_URL", "JEV_URL"],

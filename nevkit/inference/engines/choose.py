@@ -20,6 +20,7 @@ from nevkit.inference.engines.base import Engine, EngineOptions
 from nevkit.inference.engines.functions import BaselineEngine, FunctionEngine
 from nevkit.inference.engines.http.address import LOCAL_SERVER, with_scheme
 from nevkit.inference.engines.http.providers import OPENROUTER_ADDRESS, OPENROUTER_VARIABLE
+from nevkit.inference.engines.local.checkpoint import not_an_engine
 from nevkit.inference.engines.local.wrappers import unwrapped
 from nevkit.inference.engines.settings import check_settings
 
@@ -43,11 +44,8 @@ def choose_engine(engine: Any, task: Task, options: EngineOptions) -> Engine:
     if _library(engine) == "transformers" and hasattr(engine, "tokenizer"):
         engine = (engine.model, engine.tokenizer)
     if isinstance(engine, tuple | list) and len(engine) == 2:
-        if not hasattr(model := unwrapped(engine[0]), "generate"):
-            raise BenchError(
-                f"The first of the pair, a {type(model).__name__}, is not a causal language model. "
-                "Give (model, tokenizer) in that order, or wrap such a model in a function."
-            )
+        if not hasattr(model := unwrapped(engine[0]), "config"):
+            raise not_an_engine(type(model).__name__)
         return _local((model, engine[1]), task, options)
     # A transformers model can be called, but not with a request.
     inner = unwrapped(engine) if _library(engine) == "torch" else engine

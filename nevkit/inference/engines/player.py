@@ -162,6 +162,7 @@ def _summed(trace: Trace, replies: Sequence[Reply]) -> Reply:
         cost=total("cost"),
         # Each request's own is in the trace. A sum of tokens must not pass for a context's size.
         truncated=False if total("input_tokens") else None,
+        shortened=any(reply.shortened for reply in replies) or None,
         model=named.model,
         router=named.router,
     )

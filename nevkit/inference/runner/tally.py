@@ -30,6 +30,7 @@ class Tally:
     uncounted: int = 0
     """Answers that came without a count of tokens."""
     flagged: int = 0
+    shortened: int = 0
     ceiling: Ceiling = field(default_factory=Ceiling)
     cost: float | None = None
     """The sum of what the server reported."""
@@ -54,6 +55,7 @@ class Tally:
         self.uncounted += type(line.get("input_tokens")) is not int
         self.cut_off += is_token_limit(line.get("finish_reason"))
         self.flagged += line.get("truncated") is True
+        self.shortened += line.get("shortened") is True
         self.ceiling.add(details_of(line))
         if type(line.get("latency_ms")) in (int, float):
             self.latencies.append(line["latency_ms"])
@@ -76,6 +78,7 @@ class Tally:
             "unanswered": dict(self.faults.most_common()),
             "cut_off": self.cut_off,
             "truncated": self.truncated,
+            "shortened": self.shortened,
             "latency_ms_median": self.latency(50),
             "latency_ms_p95": self.latency(95),
             "input_tokens": self.tokens.get("input_tokens"),
@@ -95,6 +98,8 @@ class Tally:
             lines.append(("cut off by the token limit", f"{self.cut_off:,}"))
         if self.truncated:
             lines.append(("requests cut by the server", f"{self.truncated:,}"))
+        if self.shortened:
+            lines.append(("requests shortened to fit the encoder", f"{self.shortened:,}"))
         if self.latencies:
             median, slow = self.latency(50), self.latency(95)
             lines.append(("latency", f"median {median:,} ms, 95th percentile {slow:,} ms"))

@@ -1,0 +1,1 @@
+"""`train`: from labelled rows to a calibrated model in a standard folder."""
