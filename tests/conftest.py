@@ -28,6 +28,8 @@ os.environ.update(
     HF_HUB_DISABLE_XET="1",
     HF_HUB_DISABLE_TELEMETRY="1",
     HF_UPDATE_DOWNLOAD_COUNTS="0",
+    # The tests run side by side, and torch's threads spin while they wait for a core.
+    OMP_NUM_THREADS="1",
 )
 _OF_SERVERS = ("JEV_", "OPENROUTER_", "OPENAI_", "TYPESAFE_", "CLOUDFLARE_", "LAYA_", "W4_")
 for _name in list(os.environ):

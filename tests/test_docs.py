@@ -2,7 +2,7 @@
 
 The `python` and `bash` blocks of a page run in order, in one empty folder and one process.
 A block that needs a network, a server or real data is fenced `python no-run` or `bash no-run`.
-A page that plays episodes or crawls needs a browser.
+A page that plays episodes or crawls needs a browser, and one that loads a model needs torch.
 """
 
 import os
@@ -28,7 +28,9 @@ def examples(page):
 
 def with_marks(page):
     plays = re.search(r"miniwob|flows|playwright|crawl\(", str(examples(page)))
-    return pytest.param(page, marks=[pytest.mark.browser] if plays else [])
+    loads = re.search(r"hf:|\.train\(", str(examples(page)))
+    marks = [pytest.mark.browser] * bool(plays) + [pytest.mark.model] * bool(loads)
+    return pytest.param(page, marks=marks)
 
 
 @pytest.mark.slow
@@ -43,7 +45,9 @@ def test_the_examples_run(page, tmp_path):
     done = subprocess.run(
         [sys.executable, tmp_path / "page.py"],
         cwd=tmp_path / "empty",
-        env=os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        env=os.environ
+        | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        | ({"HF_HUB_OFFLINE": "1"} if "hf:" in str(examples(page)) else {}),
         capture_output=True,
         text=True,
     )

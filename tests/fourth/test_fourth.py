@@ -19,6 +19,7 @@ from nevkit.core.row import Row
 from nevkit.core.verdict import Verdict
 from nevkit.hf.api import build, compare
 from tests.support.running import scored
+from tools.fixtures.tiny_encoders import tiny_encoder
 from tools.write_modules import module_source
 
 HERE = Path(__file__).parent
@@ -55,12 +56,22 @@ EVERY_COMMAND = {
 NAMING_NO_BENCHMARK = ("serve", "crawl", "generate")
 
 
-@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"submit", *NAMING_NO_BENCHMARK}))
+@pytest.mark.parametrize(
+    "command", sorted(COMMANDS.keys() - {"submit", "train", *NAMING_NO_BENCHMARK})
+)
 def test_every_command_works(command, cli):
     arguments, expected = EVERY_COMMAND[command]
     status, out, err = cli(command, *arguments.split())
     assert status == 0, err
     assert re.search(expected, out), out
+
+
+@pytest.mark.model
+def test_train_works(cli):
+    base = tiny_encoder(Path("base"))
+    status, out, err = cli("train", "confirm", "--demo", "--base", base, "--out", "model")
+    assert status == 0, err
+    assert re.search(r"confirm-bench \(buttons\).* accuracy", out), out
 
 
 def test_submit_says_that_it_has_no_leaderboard(cli):

@@ -84,7 +84,9 @@ def test_a_process_may_get_no_rows(ranks):
 @pytest.mark.model
 def test_the_recipe_of_the_docs_runs_as_written(tmp_path):
     page = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
-    recipe = re.search(r"## Several processes.*?```python[^\n]*\n(.*?)```", page, re.DOTALL)[1]
+    recipe = re.search(
+        r"## Score in several processes.*?```python[^\n]*\n(.*?)```", page, re.DOTALL
+    )[1]
     (tmp_path / "recipe.py").write_text(recipe)
     workers = [
         subprocess.Popen(

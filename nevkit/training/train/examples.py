@@ -12,7 +12,7 @@ from nevkit.inference.engines.encoder.reading import Group
 from nevkit.inference.engines.encoder.tokens import Encoded
 from nevkit.systemone.protocol import option_name, options_of
 
-RIGHT_TEXTS, LIKELY_TEXTS, OTHER_TEXTS = 2, 4, 2
+RIGHT_TEXTS, LIKELY_TEXTS, OTHER_TEXTS = 2, 5, 2
 """Of a context's texts, how many of each sort are drawn each time that it is shown."""
 FEW_OPTIONS = 6
 """A question with no more always shows each."""

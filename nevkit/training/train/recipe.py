@@ -1,8 +1,10 @@
 """How a model is trained. docs/training.md has the measurements behind these values."""
 
 import math
+import os
 from dataclasses import dataclass
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from nevkit.core.errors import BenchError, quoted
@@ -28,9 +30,17 @@ def _number(name: str, help: str, default: float | None, lowest: float, highest:
     return Option(name, int if is_whole else float, help=help, default=default, convert=convert)
 
 
+def _base(given: Any) -> str:
+    if not (given and isinstance(given, str | os.PathLike)):
+        raise BenchError(f"base is {quoted(given)}. Give a model's name on the Hub, or its folder.")
+    return str(given)
+
+
 OPTIONS = (
     Option(
         "base",
+        Path,
+        convert=_base,
         help="the encoder to start from, by its name on the Hub or its folder",
         default="cross-encoder/ms-marco-MiniLM-L4-v2",
     ),

@@ -124,7 +124,7 @@ def _calibrated(encoder: "Encoder", sources: Sequence[Source]) -> dict[str, Any]
                 "held_out_signature": after["signature"],
                 "metric": metric,
                 "score": after[metric],
-                "score_ci": after[f"{metric}_ci"],
+                "score_ci": list(after[f"{metric}_ci"] or ()) or None,
                 "ece_before": before.get("ece"),
                 "ece": after.get("ece"),
             }

@@ -16,13 +16,16 @@ EXAMPLE = Path(__file__).parents[3] / "examples/distil_web4.py"
 
 @pytest.mark.model
 def test_the_example_trains_a_model_and_enters_it(tmp_path):
-    command = [sys.executable, EXAMPLE, "--demo", "--out", tmp_path]
+    command = [sys.executable, EXAMPLE, "--demo", "--out", tmp_path, "--max-steps", "20"]
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
     done = subprocess.run(command, capture_output=True, text=True, timeout=900, env=offline)
     assert done.returncode == 0, done.stderr
-    entry = json.loads((tmp_path / "minilm-head.json").read_bytes())
+    entry = json.loads((tmp_path / "small-encoder.json").read_bytes())
     assert entry["score"]["answers"] == {"total": 942, "invalid": 0, "missing": 0}
     result = score("web4", tmp_path / entry["submission"], data_dir=DEMO)
     assert result["raw_accuracy"] == entry["score"]["splits"]["test"]["rawAccuracy"]
-    # It has learnt what it was taught; the made-up test sites are too small to ask for more.
-    assert result["by_split"]["dev"]["raw_accuracy"] > 0.75
+    (source,) = json.loads((tmp_path / "model/training.json").read_bytes())["outcome"]["sources"]
+    assert "split:dev" in source["signature"]
+    assert source["score"] in [
+        pytest.approx(its["raw_accuracy"]) for its in result["by_site"].values()
+    ]

@@ -17,6 +17,7 @@ from nevkit.systemone.texts import Listed, State, descriptions_of, instruction_o
 
 NAME_WORDS, CONTEXT_WORDS, LINE_WORDS = 10, 6, 10
 HISTORY_LINES, PAGE_LINES = 2, 2
+_NOUNS = {"FILL": "field", "SELECT": "dropdown"}
 _LIKE_A_MARK = re.compile(r"#(?=\s*[^\W\d])")
 _VALUE = re.compile(r"(?:next_)?value_(.+)")
 _NUMBER_OR_EFFECT = re.compile(r"\[\w+\] | → effect: .*")
@@ -46,10 +47,12 @@ class _Reader:
         self.page, self.state, self.instruction = page, page.state, Instruction(instruction)
         self.shortened, self._texts = False, dict[str, str]()
         if self.state.elements or self.state.content:
-            self.marks = page.marks(self.instruction)
-            self.marks |= marked(self.instruction.whole(self.state.title), "title")
+            found = page.findings(self.instruction)
+            self.marks = {at: marks[-1] for at, marks in found.items()}
             self.shortened = self.instruction.is_cut
-            instruction = self.instruction.annotated(self.marks)
+            instruction = self.instruction.annotated(
+                {at: " #".join(its) for at, its in found.items()}
+            )
         self.group = Group(
             instruction, joined([asked, *self._facts(), *self._history(), *self._lines()])
         )
@@ -77,16 +80,19 @@ class _Reader:
             own = self.page.marks_of(element, self.instruction)
             said = own and f": {self.instruction.rewritten(own, self.marks)}"
             self._texts[element.index] = text = f"{self._described(element)}{said or ''}"
-            if set(own.values()) - {"word", "near"}:
+            if set(own.values()) - {"word", "near"} or operation_of(element.role) in _NOUNS:
                 self.group.likely.add(text)
         return self._texts[element.index]
 
     def _described(self, element: Listed) -> str:
-        parts = [element.role, self._clipped(element.name, NAME_WORDS)]
+        noun = _NOUNS.get(operation_of(element.role))
+        parts = [noun or element.role, self._clipped(element.name, NAME_WORDS)]
         if element.checked is not None:
             parts.append("#on" if element.checked else "#off")
         if element.value:
             parts.append(f"#filled {self._clipped(element.value, 3)}")
+        elif noun:
+            parts.append("#empty")
         if self.page.is_used(element):
             parts.append("#done")
         if element.within:
@@ -127,7 +133,7 @@ class _Reader:
         ]
 
     def _lines(self) -> list[str]:
-        """The title, and the lines that share most with the instruction. Those words are marked."""
+        """Whether a field is empty, the lines that share most with the instruction, the title."""
         said = telling(self.instruction.text)
         texts = [role_and_text(line)[1] for line in self.state.content]
         best = sorted(texts, key=lambda text: -len(said & telling(text)) / (2 + len(keys_of(text))))
@@ -138,7 +144,9 @@ class _Reader:
             for clipped in (self._clipped(line, LINE_WORDS) for line in lines)
         ]
         title = self._clipped(self.state.title, CONTEXT_WORDS)
-        return [*(f"shows {line}" for line in shown), title and f"title {title}"]
+        fields = [its for its in self.page.elements if operation_of(its.role) == "FILL"]
+        form = "#empty field" if any(not its.value for its in fields) else "#filled" * bool(fields)
+        return [form, *(f"shows {line}" for line in shown), title and f"title {title}"]
 
     def _clipped(self, text: str, most: int) -> str:
         kept = " ".join(text.split(" ", most)[:most])[: 12 * most]
