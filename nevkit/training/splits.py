@@ -61,11 +61,11 @@ def check_is_no_test_file(records: object) -> None:
         )
 
 
-def check_is_no_test_row(reference: Reference, benchmark: Benchmark) -> None:
+def check_is_no_test_row(reference: Reference) -> None:
     """A test row stays one when it comes back among the user's own records."""
     meta = reference.get("meta", {})
     mark = export_mark(meta) or {}
-    is_test = reference["private"] or benchmark.is_private(reference)
+    is_test = reference["private"] or mark.get("private")
     if mark and mark.get("data") != "custom" and mark["benchmark"] in registry.BENCHMARKS:
         tuning = (task.info.tuning_split for task in registry.benchmark(mark["benchmark"]).tasks)
         is_test = is_test or mark.get("split") not in (_TRAIN, *tuning)

@@ -17,6 +17,7 @@ import pytest
 import nev_bench
 from nevkit.hf.manifest import MANIFEST
 from nevkit.training.generate.rule import RULE
+from nevkit.training.train.folder import Folder
 
 SAMPLES = Path(__file__).with_name("samples")
 TOOL = Path(__file__).parents[2] / "tools" / "format_samples.py"
@@ -99,6 +100,20 @@ def test_the_rule_gives_the_bytes_that_its_version_stands_for(tmp_path):
     runpy.run_path(str(TOOL))["write_generated"](tmp_path)
     written, stored = (lines_of(its / "generated.json") for its in (tmp_path, SAMPLES / RULE))
     assert written == stored, "raise the rule's version, and write its sample"
+
+
+def test_a_trained_model_is_shown_the_texts_that_it_learnt():
+    expected = json.loads((SAMPLES / "model-1/expected.json").read_text())
+    assert runpy.run_path(str(TOOL))["texts_of"](SAMPLES / "model-1") == expected["texts"]
+
+
+@pytest.mark.model
+def test_a_trained_model_answers_as_it_did(tmp_path):
+    expected = json.loads((SAMPLES / "model-1/expected.json").read_text())
+    found = runpy.run_path(str(TOOL))["probabilities_of"](SAMPLES / "model-1", tmp_path)
+    assert found == pytest.approx(expected["probabilities"], abs=1e-4)
+    record = json.loads((tmp_path / "training.json").read_text())
+    assert Folder(tmp_path).begin(record["settings"], overwrite=False) == record["outcome"]
 
 
 def formats_of(version):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -124,6 +125,18 @@ def test_the_order_of_the_options_changes_nothing(trained, rows):
     engine, changed = f"hf:{trained['path']}", rows.map(shuffled)
     assert changed["request"][:] != rows["request"][:]
     assert answers(changed, engine) == answers(rows, engine)
+
+
+def test_less_than_a_pass_comes_from_all_of_the_data(given):
+    from nevkit.training.train.base import load_base
+    from nevkit.training.train.examples import Examples
+
+    examples = Examples(load_base(str(given["base"]), 0), 0)
+    for word in ["save"] * 100 + ["help"] * 100:
+        examples.add(nev_bench.step(word, "<button>Home</button><button>Next</button>", target="1"))
+    counts = Counter(tuple(examples[index].encoded.context) for index in range(60))
+    assert len(counts) == 2
+    assert min(counts.values()) > 15
 
 
 def test_the_seed_decides(given, tmp_path):

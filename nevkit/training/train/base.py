@@ -17,11 +17,11 @@ _DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob")
 
 
 def load_base(name: str, seed: int) -> Encoder:
-    """With a head that gives one score. One that it has already is kept."""
+    """With a new head that gives one score, unless the base is an earlier training."""
     path = os.path.expanduser(name)
     with loading(name, "an encoder"):
         config = transformers.AutoConfig.from_pretrained(path, trust_remote_code=False)
-        trained_facts(config, name)
+        is_ours = bool(trained_facts(config, name))
         if not is_encoder(config):
             raise BenchError(
                 f"{quoted(name)} is a {config.model_type} model. The base must be an encoder, such "
@@ -41,6 +41,11 @@ def load_base(name: str, seed: int) -> Encoder:
             ignore_mismatched_sizes=True,
             trust_remote_code=False,
         )
+    # A reranker's own head is so sure of its mistakes that it would learn little from them.
+    for part, module in () if is_ours else network.named_modules():
+        is_head = "pooler" in part or not part.startswith(network.base_model_prefix)
+        if is_head and isinstance(module, torch.nn.Linear):
+            module.reset_parameters()
     # Half of the weights, and words that training never meets must stay where the others are.
     network.get_input_embeddings().requires_grad_(False)
     return Encoder(network, tokenizer)

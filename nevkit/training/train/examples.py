@@ -48,6 +48,7 @@ class Examples:
     def __init__(self, encoder: Encoder, seed: int) -> None:
         self._encoder, self._seed, self._spool = encoder, seed, Spool()
         self._held: list[Any] = []
+        self._shuffling = random.Random(seed)
         self.digest, self.n_shortened, self.n_draws = "", 0, 0
 
     @property
@@ -60,6 +61,9 @@ class Examples:
         self.n_shortened += reading.shortened
         for group in reading.groups:
             self._held.append(self._spool.put(Example(group, list(_contests(group, record)))))
+            # A part of a pass is the start of this list, and must come from all of the data.
+            held, other = self._held, self._shuffling.randrange(len(self._held))
+            held[-1], held[other] = held[other], held[-1]
 
     def __len__(self) -> int:
         return self.n_draws

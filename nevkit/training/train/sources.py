@@ -71,7 +71,7 @@ class Source:
         taught, warnings = lessons(teacher, selection, references)
         selection.warnings.extend(warnings)
         for row, lesson in zip(self.learnt.rows(), taught, strict=True):
-            check_is_no_test_row(row.reference, selection.benchmark)
+            check_is_no_test_row(row.reference)
             if record := labelled_record(row, lesson, (), soft_targets=True):
                 yield record
 

@@ -13,6 +13,8 @@ from nevkit.inference.engines.encoder.page import Page, is_alike, role_and_text
 from nevkit.inference.engines.encoder.reading import Group, Reading, joined
 from nevkit.pages.elements import operation_of
 from nevkit.systemone.baselines import words
+from nevkit.systemone.protocol import options_of
+from nevkit.systemone.targets import target_name
 from nevkit.systemone.texts import Listed, State, descriptions_of, instruction_of
 
 NAME_WORDS, CONTEXT_WORDS, LINE_WORDS = 10, 6, 10
@@ -33,7 +35,7 @@ def read_with_marks(state: State, questions: Mapping[str, Any]) -> Reading:
         key = instruction, "" if is_usual or _field_of(state, name) else asked
         if key not in readers:
             readers[key] = _Reader(page, *key)
-        readers[key].add(name, question)
+        readers[key].add(name, questions)
     groups = [reader.group for reader in readers.values()]
     return Reading(groups, any(reader.shortened for reader in readers.values()))
 
@@ -46,6 +48,7 @@ class _Reader:
     def __init__(self, page: Page, instruction: str, asked: str) -> None:
         self.page, self.state, self.instruction = page, page.state, Instruction(instruction)
         self.shortened, self._texts = False, dict[str, str]()
+        self.marks: dict[int, str] = {}
         if self.state.elements or self.state.content:
             found = page.findings(self.instruction)
             self.marks = {at: marks[-1] for at, marks in found.items()}
@@ -57,23 +60,39 @@ class _Reader:
             instruction, joined([asked, *self._facts(), *self._history(), *self._lines()])
         )
 
-    def add(self, name: str, question: Mapping[str, Any]) -> None:
+    def add(self, name: str, questions: Mapping[str, Any]) -> None:
+        question, takers = questions[name], self._takers(name, questions)
         field, options = _field_of(self.state, name), list[Sequence[str]]()
         for option, description in descriptions_of(question).items():
             if field:
                 options.append([self._value(field, option, description)])
             elif element := self.state.element_of(name, option, description):
                 options.append([self._element(element)])
-            elif name.endswith("operation") and (takers := self._taking(option)):
-                options.append(list(map(self._element, takers)))
+            elif option in takers:
+                options.append(list(map(self._element, takers[option])))
             else:
-                options.append([text := f"{option}: {description}" if description else option])
+                text = f"{option}: {description}" if description else option
+                if question["type"] == "noul" and self.marks:
+                    text = f"{option}: {self.instruction.rewritten(self.marks, {})}"
+                options.append([text])
                 self.group.likely.add(text)
         self.group.options[name] = options
 
-    def _taking(self, operation: str) -> list[Listed]:
-        elements = self.page.elements
-        return [e for e in elements if operation in (e.operations or [operation_of(e.role)])]
+    def _takers(self, name: str, questions: Mapping[str, Any]) -> dict[str, list[Listed]]:
+        """For a question about the operation, the elements that take each."""
+        if not name.endswith("operation"):
+            return {}
+        # A role is only a guess: a list box may take SELECT, and a combo box FILL.
+        stated: dict[str, list[str]] = {}
+        for operation in options_of(questions[name]):
+            target = questions.get(name.removesuffix("operation") + target_name(operation))
+            for index in options_of(target) if target else ():
+                stated.setdefault(index, []).append(operation)
+        takers: dict[str, list[Listed]] = {}
+        for its in self.page.elements:
+            for operation in its.operations or stated.get(its.index) or [operation_of(its.role)]:
+                takers.setdefault(operation, []).append(its)
+        return takers
 
     def _element(self, element: Listed) -> str:
         if element.index not in self._texts:
