@@ -98,11 +98,13 @@ def _contests(group: Group, record: Mapping[str, Any]) -> Iterator[Contest]:
     for name, question in asked.items():
         among = sorted({text for its in texts[name].values() for text in its})
         weight = TEACHER_WEIGHT if question.get("labelled_by") == "teacher" else 1.0
-        # Where several answers are right, it does not matter how they share the probability.
-        if shares := _shares(question) if len(accepted[name]) == 1 else {}:
-            yield from (Contest(right(name, [its]), among, weight * p) for its, p in shares.items())
+        if accepted[name][1:]:
+            # After another right answer than the label, a page may be one that no record shows.
+            for options in (accepted[name], [option_name(question["label"])]):
+                yield Contest(right(name, options), among, weight / 2)
         else:
-            yield Contest(right(name, accepted[name]), among, weight)
+            shares = _shares(question) or {accepted[name][0]: 1.0}
+            yield from (Contest(right(name, [its]), among, weight * p) for its, p in shares.items())
 
 
 def _shares(question: Mapping[str, Any]) -> dict[str, float]:

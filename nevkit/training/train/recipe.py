@@ -10,7 +10,7 @@ from typing import Any
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.options import Option
 
-EPOCHS, MIN_STEPS, MAX_STEPS = 3, 100, 1000
+EPOCHS, MIN_STEPS, MAX_STEPS = 3, 100, 1500
 """Without `max_steps`: so many passes, within these bounds."""
 EVALUATIONS, MAX_STEPS_APART = 4, 500
 ROWS_TO_PICK_BY, ROWS_TO_CALIBRATE_ON = 150, 1000
