@@ -449,7 +449,7 @@ def train(
         overwrite: Train anew in a folder that holds an earlier training.
         base: The encoder to start from, by its name on the Hub or its folder; by default
             cross-encoder/ms-marco-MiniLM-L4-v2.
-        max_steps: Training steps; by default 3 passes, but 100 to 1,000 steps.
+        max_steps: Training steps; by default 3 passes, but 100 to 1,500 steps.
         batch_size: The examples in a step, on each device; by default 8.
         learning_rate: The highest learning rate; by default 0.0002.
         seed: The seed of the order, the negatives and a new head; by default 0.

@@ -18,7 +18,7 @@ parser.add_argument("--data", help="web4-bench's data; by default it is download
 parser.add_argument("--demo", action="store_true", help="use the made-up demo data")
 parser.add_argument("--dev-only", action="store_true", help="stop before test is answered")
 parser.add_argument("--model", help="the encoder to start from")
-parser.add_argument("--max-steps", type=int)
+parser.add_argument("--max-steps", type=int, default=400)
 args = parser.parse_args()
 
 data = {"data_dir": web4_bench.DEMO if args.demo else args.data}

@@ -18,14 +18,14 @@ import wci_bench
 import web4_bench
 from nevkit.browser.crawl.visits import CRAWL_FORMAT
 from nevkit.browser.trace import TRACE_FORMAT
-from nevkit.training.generate.rule import RULE
-from tools.fixtures.sites import site
 from nevkit.core.registry import benchmark
 from nevkit.inference.engines.base import EngineOptions
 from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.engines.encoder.marked import read_with_marks
 from nevkit.systemone.texts import State
+from nevkit.training.generate.rule import RULE
 from tools.fixtures.saved_sites import saved_sites
+from tools.fixtures.sites import site
 from tools.fixtures.tiny_encoders import tiny_encoder
 
 ROOT = Path(__file__).resolve().parents[1]

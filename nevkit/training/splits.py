@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from nevkit.core import registry
-from nevkit.core.benchmark import Benchmark
 from nevkit.core.errors import BenchError, quoted
 from nevkit.core.row import Reference
 from nevkit.predictions.selection import Selection
