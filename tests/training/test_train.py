@@ -55,12 +55,25 @@ def weights(folder):
     return Path(folder, "model.safetensors").read_bytes()
 
 
-def test_it_learns_and_keeps_its_best_checkpoint(given, trained, rows):
+def test_it_learns_what_holds_for_names_that_it_has_never_seen(given, tmp_path):
+    draws = random.Random(0)
+
+    def record(_):
+        names = ["".join(draws.choices("bcdfghjklm", k=8)) for _ in range(6)]
+        html, at = "".join(f"<button>{name}</button>" for name in names), draws.randrange(6)
+        return nev_bench.step(f'Press "{names[at]}".', html, target=at + 1)
+
+    records = {split: list(map(record, range(60))) for split in ("train", "test")}
+    nev_bench.train(tmp_path, **given | {"records": records})
+    test = nev_bench.load(split="test", records=records)
     before, after = (
-        nev_bench.score(nev_bench.predict(rows, f"hf:{its}"))["steps_fully_right"]
-        for its in (given["base"], trained["path"])
+        nev_bench.score(nev_bench.predict(test, f"hf:{its}"))["steps_fully_right"]
+        for its in (given["base"], tmp_path)
     )
-    assert after > before + 0.2
+    assert before < 0.4 < 0.9 < after
+
+
+def test_it_keeps_its_best_checkpoint_and_its_temperature(given, trained):
     scores = {its["step"]: its["score"] for its in trained["checkpoints"]}
     assert list(scores) == [50, 100, 150, 200]
     held_out = nev_bench.load(split="calibration", records=given["records"])
@@ -127,13 +140,17 @@ def test_the_order_of_the_options_changes_nothing(trained, rows):
     assert answers(changed, engine) == answers(rows, engine)
 
 
-def test_less_than_a_pass_comes_from_all_of_the_data(given):
+@pytest.mark.parametrize(("n_late", "by"), [(100, None), (900, "teacher")])
+def test_a_part_of_a_pass_has_late_rows_and_a_teacher_drowns_no_labels(given, n_late, by):
     from nevkit.training.train.base import load_base
     from nevkit.training.train.examples import Examples
 
     examples = Examples(load_base(str(given["base"]), 0), 0)
-    for word in ["save"] * 100 + ["help"] * 100:
-        examples.add(nev_bench.step(word, "<button>Home</button><button>Next</button>", target="1"))
+    for word in ["save"] * 100 + ["help"] * n_late:
+        record = nev_bench.step(word, "<button>Home</button><button>Next</button>", target="1")
+        for question in record["questions"].values():
+            question["labelled_by"] = by if word == "help" else None
+        examples.add(record)
     counts = Counter(tuple(examples[index].encoded.context) for index in range(60))
     assert len(counts) == 2
     assert min(counts.values()) > 15

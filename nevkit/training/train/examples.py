@@ -47,29 +47,31 @@ class Examples:
 
     def __init__(self, encoder: Encoder, seed: int) -> None:
         self._encoder, self._seed, self._spool = encoder, seed, Spool()
-        self._held: list[Any] = []
+        self._labelled, self._taught = list[Any](), list[Any]()
         self._shuffling = random.Random(seed)
         self.digest, self.n_shortened, self.n_draws = "", 0, 0
 
     @property
     def n_examples(self) -> int:
-        return len(self._held)
+        return len(self._labelled) + len(self._taught)
 
     def add(self, record: Mapping[str, Any]) -> None:
         self.digest = jsontext.digest(self.digest, jsontext.encoded(record))
         reading = self._encoder.read(record)
         self.n_shortened += reading.shortened
         for group in reading.groups:
-            self._held.append(self._spool.put(Example(group, list(_contests(group, record)))))
+            is_taught = all(_is_taught(record["questions"][name]) for name in group.options)
+            held = self._taught if is_taught else self._labelled
+            held.append(self._spool.put(Example(group, list(_contests(group, record)))))
             # A part of a pass is the start of this list, and must come from all of the data.
-            held, other = self._held, self._shuffling.randrange(len(self._held))
+            other = self._shuffling.randrange(len(held))
             held[-1], held[other] = held[other], held[-1]
 
     def __len__(self) -> int:
         return self.n_draws
 
     def __getitem__(self, index: int) -> Drawn:
-        example: Example = fetched(self._held[index % len(self._held)])
+        example: Example = fetched(self._held_at(index))
         texts = _drawn(example, random.Random(f"{self._seed} {index}"))
         place = {text: at for at, text in enumerate(texts)}
 
@@ -78,6 +80,19 @@ class Examples:
 
         contests = [(places(c.right), places(c.among), c.weight) for c in example.contests]
         return Drawn(self._encoder.encode(example.group, texts), contests)
+
+    def _held_at(self, index: int) -> Any:
+        """The data's own labels get at least half of the draws, however many a teacher adds."""
+        labelled, taught = self._labelled, self._taught
+        share = min(len(taught) / self.n_examples, 0.5) if labelled else 1
+        n_taught = int(index * share)
+        if int((index + 1) * share) > n_taught:
+            return taught[n_taught % len(taught)]
+        return labelled[(index - n_taught) % len(labelled)]
+
+
+def _is_taught(question: Mapping[str, Any]) -> bool:
+    return bool(question.get("labelled_by") == "teacher")
 
 
 def _contests(group: Group, record: Mapping[str, Any]) -> Iterator[Contest]:
@@ -97,7 +112,7 @@ def _contests(group: Group, record: Mapping[str, Any]) -> Iterator[Contest]:
 
     for name, question in asked.items():
         among = sorted({text for its in texts[name].values() for text in its})
-        weight = TEACHER_WEIGHT if question.get("labelled_by") == "teacher" else 1.0
+        weight = TEACHER_WEIGHT if _is_taught(question) else 1.0
         if accepted[name][1:]:
             # After another right answer than the label, a page may be one that no record shows.
             for options in (accepted[name], [option_name(question["label"])]):

@@ -50,7 +50,8 @@ def train(
     arguments = Arguments.of(recipe, folder.checkpoints)
     steps, is_main = recipe.steps(examples.n_examples, arguments.world_size), arguments.should_save
     settings = asdict(recipe) | {
-        "base": weights_digest(encoder.network),
+        # Without the new head, which follows from the seed.
+        "base": weights_digest(getattr(encoder.network.base_model, "encoder", encoder.network)),
         "max_steps": steps,
         "processes": arguments.world_size,
         "data": [examples.digest, *(source.held_out.signature() for source in sources)],
