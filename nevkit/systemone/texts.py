@@ -40,11 +40,11 @@ class Listed:
             tuple(map(plain, operations)) if isinstance(operations, list) else (),
         )
 
-    def surroundings(self) -> list[str]:
-        """What an option's own description leaves out."""
+    def line(self, description: str = "") -> str:
+        """With its state and its surroundings, which an option's description leaves out."""
         ticked = {True: "checked", False: "unchecked", None: ""}[self.checked]
         parts = [ticked, self.value and f"holds {self.value}", self.within and f"in {self.within}"]
-        return list(filter(None, parts))
+        return ", ".join(filter(None, [description or f'{self.role} "{self.name}"', *parts]))
 
 
 class State:
@@ -72,15 +72,19 @@ class State:
         is_one = f"[{option}]" in description or name.endswith("target")
         return self.elements.get(option) if is_one else None
 
-    def ranked(self, instruction: str) -> list[tuple[int, str]]:
-        """The page's lines, each with the number of words that it shares, most first."""
-        wanted = words(instruction)
-        shared = [(len(wanted & its), line) for line, its in self._content_words]
-        return sorted(shared, key=lambda pair: -pair[0])
+    def ranked(self, instruction: str, with_elements: bool) -> list[str]:
+        """The page's lines, those that share most words with the instruction first."""
+        wanted, lines = words(instruction), self._content_words
+        lines = self._element_words + lines if with_elements else lines
+        return [line for line, _ in sorted(lines, key=lambda its: -len(wanted & its[1]))]
 
     @cached_property
     def _content_words(self) -> list[tuple[str, set[str]]]:
         return [(line, words(line)) for line in self.content]
+
+    @cached_property
+    def _element_words(self) -> list[tuple[str, set[str]]]:
+        return [(line, words(line)) for line in map(Listed.line, self.elements.values())]
 
 
 def in_order(key: str) -> tuple[int, str]:
@@ -126,11 +130,13 @@ def descriptions_of(question: Mapping[str, Any]) -> dict[str, str]:
     return {option: plain(criteria.get(option)) for option in options_of(question)}
 
 
-def context_of(state: State, question: Mapping[str, Any]) -> list[str]:
+def context_of(state: State, name: str, question: Mapping[str, Any]) -> list[str]:
     """Its lines, the most needed first, so that a cut at the end loses least."""
     instruction, rest = instruction_of(question)
     history = [f"before: {line}" for line in reversed(state.history)]
-    page = [line for _, line in state.ranked(instruction)]
+    # Whether a step is blocked or done turns on the elements, which only a target's options show.
+    is_target = any(state.element_of(name, *option) for option in descriptions_of(question).items())
+    page = state.ranked(instruction, with_elements=not is_target)
     title = state.title and f"title: {state.title}"
     return list(filter(None, [instruction, rest, *history, *state.facts, title, *page]))
 
@@ -140,9 +146,7 @@ def options_as_text(state: State, name: str, question: Mapping[str, Any]) -> Seq
     for option, description in descriptions_of(question).items():
         if element := state.element_of(name, option, description):
             # Without its number, which says nothing of the element.
-            said = description.replace(f"[{option}]", "", 1).strip()
-            said = said or f'{element.role} "{element.name}"'
-            texts.append(", ".join([said, *element.surroundings()]))
+            texts.append(element.line(description.replace(f"[{option}]", "", 1).strip()))
         else:
             texts.append(f"{option}: {description}" if description else option)
     return texts

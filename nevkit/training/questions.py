@@ -33,7 +33,7 @@ def questions_of(row: Row, lesson: Lesson) -> Iterator[dict[str, Any]]:
             "id": row.id,
             "question": plain(name),
             "kind": plain(row.reference["questions"][name]["kind"]),
-            "context": joined(context_of(state, question)),
+            "context": joined(context_of(state, name, question)),
             "options": list(options_as_text(state, name, question)),
             "option_names": list(map(plain, options)),
             "label": next(iter(accepted), NO_LABEL),

@@ -25,6 +25,9 @@ def test_a_question_shows_all_that_it_needs():
     assert lines[0] == "Edit order 9."
     assert {f"before: {past[0]}", "title: Orders"} < set(lines)
     assert "Two open orders" in target["context"]
+    shown = [line for line in operation["context"].split("\n") if line in target["options"]]
+    assert shown == target["options"][::-1]
+    assert not set(shown) & set(lines)
 
 
 def test_columns_are_typed_and_have_no_nulls(tmp_path):

@@ -35,7 +35,7 @@ def read_plainly(state: State, questions: Mapping[str, Any]) -> Reading:
     """The texts of `questions(ds)`, for a model that `train` did not make."""
     groups = []
     for name, question in questions.items():
-        instruction, lines = instruction_of(question)[0], context_of(state, question)
+        instruction, lines = instruction_of(question)[0], context_of(state, name, question)
         texts = [[text] for text in options_as_text(state, name, question)]
         groups.append(Group(instruction, joined(lines[bool(instruction) :]), {name: texts}))
     return Reading(groups)
