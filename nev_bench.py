@@ -174,8 +174,8 @@ def score(
         per_row: Add `rows`, a verdict for each row.
         resample: Add intervals for ECE and AURC. Only System One answers have those.
         model: The model to score, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -240,8 +240,8 @@ def compare(
         ds: The rows, as for `score`.
         figure: The rate that the verdict is about. By default `steps_fully_right`.
         model: The model to compare, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -305,8 +305,8 @@ def calibrate(
         fit: The predictions to fit on. By default the tuning split's among `predictions`.
         max_error: The error rate that is allowed where the model acts alone.
         out: A file to write the tempered predictions to.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -361,8 +361,8 @@ def audit(
 
     Args:
         train: Your training records, as a file, a list or a table, to check for overlap.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -419,8 +419,8 @@ def leaderboard(
             its runs.
         ds: The rows, as for `score`.
         model: The model to rank, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -484,8 +484,8 @@ def report(
         include_private: Show the text of rows that must not be published.
         by: Further breakdowns, as for `score`.
         model: The model to report on, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -547,8 +547,8 @@ def export(
         allow_test: Export a test split. Training on it voids every score there.
         soft_targets: Write `target`, which Kev's trainer learns from: the teacher's probabilities,
             or equal weights over the accepted answers.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -617,9 +617,9 @@ def train(
         batch_size: The examples in a step, on each device; by default 8.
         learning_rate: The highest learning rate; by default 0.0002.
         seed: The seed of the order, the negatives and a new head; by default 0.
-        config: The config; by default that of the predictions, else the first; or a list of
+        config: The config; by default that of any predictions, else the first; or a list of
             several.
-        split: The split; by default that of the predictions, else the test split.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.

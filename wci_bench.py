@@ -146,8 +146,8 @@ def score(
         per_row: Add `rows`, a verdict for each row.
         resample: Add intervals for ECE and AURC. Only System One answers have those.
         model: The model to score, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -201,8 +201,8 @@ def compare(
         ds: The rows, as for `score`.
         figure: The rate that the verdict is about. By default `pass_rate`.
         model: The model to compare, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -255,8 +255,8 @@ def calibrate(
         fit: The predictions to fit on. By default the tuning split's among `predictions`.
         max_error: The error rate that is allowed where the model acts alone.
         out: A file to write the tempered predictions to.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -300,8 +300,8 @@ def audit(
 
     Args:
         train: Your training records, as a file, a list or a table, to check for overlap.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -347,8 +347,8 @@ def leaderboard(
             its runs.
         ds: The rows, as for `score`.
         model: The model to rank, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -401,8 +401,8 @@ def report(
         include_private: Show the text of rows that must not be published.
         by: Further breakdowns, as for `score`.
         model: The model to report on, of a file that holds several.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.
@@ -450,8 +450,8 @@ def export(
         allow_test: Export a test split. Training on it voids every score there.
         soft_targets: Write `target`, which Kev's trainer learns from: the teacher's probabilities,
             or equal weights over the accepted answers.
-        config: The config; by default that of the predictions, else the first.
-        split: The split; by default that of the predictions, else the test split.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.
         ids: Only the rows with these ids; a file has one on each line.
         data_dir: A folder, zip or mirror in upstream's layout.

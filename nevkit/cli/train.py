@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_shared(parser, ["json"], several=True)
     parser.add_argument("--out", required=True, metavar="DIR", help="the model's folder")
     parser.add_argument("--teacher", metavar="FILE", help="predictions that label the unlabelled")
-    anew = "train anew in a folder that holds an earlier training"
+    anew = "train anew, and replace an earlier training's model and card"
     parser.add_argument("--overwrite", action="store_true", help=anew)
     for option in OPTIONS:
         add_flag(parser, option)

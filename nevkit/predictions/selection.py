@@ -31,10 +31,10 @@ def _ids(given: Any) -> Path | tuple[str, ...]:
 
 
 ROW_OPTIONS = (
-    Option("config", help="the config; by default that of the predictions, else the first"),
+    Option("config", help="the config; by default that of any predictions, else the first"),
     Option(
         "split",
-        help="the split; by default that of the predictions, else the test split",
+        help="the split; by default that of any predictions, else test, or train to learn from",
         convert=as_names,
         annotation="str | Sequence[str]",
     ),

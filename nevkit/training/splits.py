@@ -56,7 +56,7 @@ def check_is_no_test_file(records: object) -> None:
     if path and path.name.lower().startswith("test.") and path.is_file():
         raise BenchError(
             f"{path} is named as a test split: training on it voids its score. Pass its folder, "
-            "whose `train` is then used, or rename the file."
+            "whose `train` is then used. If it holds no test rows, rename it."
         )
 
 

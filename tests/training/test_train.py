@@ -90,6 +90,7 @@ def test_the_folder_is_a_standard_one(given, trained):
 
     folder = Path(trained["path"])
     assert {its.suffix for its in folder.iterdir()} <= {".json", ".md", ".safetensors", ".txt"}
+    assert len({its.stat().st_mode for its in folder.iterdir()}) == 1
     _, loading = AutoModelForSequenceClassification.from_pretrained(
         folder, output_loading_info=True
     )
@@ -188,10 +189,26 @@ def test_a_folder_is_not_overwritten_unasked(given, tmp_path, capsys):
     with pytest.raises(BenchError, match=r"differs in its seed.*--overwrite"):
         nev_bench.train(tmp_path, seed=1, **given, **QUICK)
     assert weights(tmp_path) == before
+    (tmp_path / "model.safetensors").unlink()
+    nev_bench.train(tmp_path, **given, **QUICK)
+    assert weights(tmp_path) == before
+    with pytest.raises(BenchError, match="is the base"):
+        nev_bench.train(tmp_path, overwrite=True, **given | {"base": tmp_path})
     nev_bench.train(tmp_path, seed=1, overwrite=True, **given, **QUICK)
     assert weights(tmp_path) != before
     with pytest.raises(BenchError, match="not a training's folder"):
         nev_bench.train(given["base"], overwrite=True, **given)
+
+
+def test_a_temperature_that_says_little_is_warned_about():
+    from nevkit.systemone.temperature import fit_temperature
+    from nevkit.training.train.held_out import doubts_about
+
+    right, wrong = ([0.0, -1.0], [0]), ([0.0, -1.0], [1])
+    assert not doubts_about(fit_temperature([right, right, wrong]))
+    for observed in ([right], [wrong]):
+        assert "end of its range" in doubts_about(fit_temperature(observed))[0]
+    assert "too few" in doubts_about(None)[0]
 
 
 def test_two_processes_train_under_accelerate(given, tmp_path):
@@ -254,6 +271,7 @@ def test_what_must_not_be_trained_on_is_refused_first(given, tmp_path):
         ({"config": "miniwob"}, "no System One questions to train on"),
         ({"max_steps": 0}, "max_steps is 0"),
         ({"base": tmp_path}, "Cannot load"),
+        ({"base": tmp_path / "mistyped"}, "no such folder"),
     ]:
         with pytest.raises(BenchError, match=message):
             nev_bench.train(out, **given | changes)

@@ -22,7 +22,7 @@ _LOCK = ".nev-bench-train.lock"
 
 class Folder:
     def __init__(self, path: Path) -> None:
-        """Refuses a folder that holds anything but a training of ours."""
+        """Refuses a folder that has files, but no training of ours."""
         self.path, self.checkpoints = path, path / "checkpoints"
         self._record()
 
@@ -48,7 +48,9 @@ class Folder:
                     f"{self.path} holds a training that differs in its {', '.join(changed)}. "
                     "Choose another folder, or pass --overwrite (overwrite=True)."
                 )
-            is_there = (self.path / "config.json").exists()
+            is_there = all(
+                (self.path / its).exists() for its in ("config.json", "model.safetensors")
+            )
             return earlier.get("outcome") if is_there else None
         if earlier:
             shutil.rmtree(self.checkpoints, ignore_errors=True)
@@ -64,6 +66,8 @@ class Folder:
             with draft_in(self.path) as draft:
                 save(draft)
                 for file in sorted(draft.iterdir(), key=lambda its: its.name == "config.json"):
+                    # safetensors writes a file that only its owner can read.
+                    shutil.copymode(self.path / RECORD, file)
                     file.replace(self.path / file.name)
         except OSError as error:
             raise unwritable(self.path, error) from None
@@ -82,9 +86,7 @@ class Folder:
                 return {}
             record = read_json(path.read_bytes(), str(path))
         if not isinstance(record, dict) or _FORMAT_KEY not in record:
-            raise BenchError(
-                f"{self.path} exists and is not a training's folder. Choose another, or remove it."
-            )
+            raise BenchError(f"{self.path} exists and is not a training's folder. Choose another.")
         if record[_FORMAT_KEY] != TRAINING_FORMAT:
             raise BenchError(f"{path} is of a newer format. Upgrade nev-bench.")
         return record

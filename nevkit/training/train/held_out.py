@@ -12,7 +12,7 @@ from nevkit.core.spool import Spool, fetched
 from nevkit.inference.engines.encoder.model import Encoder
 from nevkit.scoring.judging import score_pairs
 from nevkit.scoring.result import Result
-from nevkit.systemone.temperature import fit_temperature, observe, tempered
+from nevkit.systemone.temperature import HIGHEST, LOWEST, fit_temperature, observe, tempered
 from nevkit.training.train.sources import Part
 
 MIN_MISTAKES = 5
@@ -60,3 +60,17 @@ def temperature_of(parts: Sequence[HeldOut], answers: Sequence[Sequence[Any]]) -
     ]
     mistakes = sum(max(logits) > max(logits[at] for at in right) for logits, right in observed)
     return fit_temperature(observed) if mistakes >= MIN_MISTAKES else None
+
+
+def doubts_about(temperature: float | None) -> list[str]:
+    if temperature is None:
+        return [
+            f"The model makes fewer than {MIN_MISTAKES} mistakes on the held-out rows, which is "
+            "too few to fit a temperature. It stays 1. Hold out more rows, or harder ones."
+        ]
+    if not 1.01 * LOWEST < temperature < 0.99 * HIGHEST:
+        return [
+            f"The temperature, {temperature:.2f}, is at the end of its range, so the model's "
+            "probabilities say little. Train for longer, or on rows more like the held-out ones."
+        ]
+    return []

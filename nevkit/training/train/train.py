@@ -37,6 +37,10 @@ def train(
         )
     check_installed("Training", "torch", "transformers", "accelerate")
     folder, sources = Folder(path), sources_of(selections)
+    if Path(recipe.base).expanduser().resolve() == path.resolve():
+        raise BenchError(
+            f"{path} is the base, which training would replace. Choose another folder."
+        )
 
     from accelerate.utils import broadcast_object_list
 
@@ -80,6 +84,7 @@ def train(
             }
             if is_main:
                 folder.finish(settings, outcome, lambda draft: _save(encoder, outcome, draft))
+                say(f"Wrote {path}. As an engine it is hf:{path}.")
         arguments.distributed_state.wait_for_everyone()
     return ShownDict({"path": str(path), **outcome}, tables_of(outcome), outcome["warnings"])
 
@@ -104,7 +109,7 @@ def _examples(
 
 def _calibrated(encoder: "Encoder", sources: Sequence[Source]) -> dict[str, Any]:
     """Gives the encoder its temperature."""
-    from nevkit.training.train.held_out import MIN_MISTAKES, HeldOut, temperature_of
+    from nevkit.training.train.held_out import HeldOut, doubts_about, temperature_of
 
     parts = [HeldOut(source.held_out.sample(recipes.ROWS_TO_CALIBRATE_ON)) for source in sources]
     answers = [part.answers(encoder) for part in parts]
@@ -130,15 +135,7 @@ def _calibrated(encoder: "Encoder", sources: Sequence[Source]) -> dict[str, Any]
                 "ece": after.get("ece"),
             }
         )
-    unfitted = (
-        f"The model makes fewer than {MIN_MISTAKES} mistakes on the held-out rows, which is too "
-        "few to fit a temperature. It stays 1. Hold out more rows, or harder ones."
-    )
-    return {
-        "temperature": fitted or 1.0,
-        "sources": facts,
-        "warnings": [] if fitted else [unfitted],
-    }
+    return {"temperature": fitted or 1.0, "sources": facts, "warnings": doubts_about(fitted)}
 
 
 def _save(encoder: "Encoder", outcome: Mapping[str, Any], draft: Path) -> None:

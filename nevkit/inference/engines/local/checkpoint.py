@@ -128,6 +128,8 @@ def loading(name: str, kind: str, advice: str = "") -> Iterator[None]:
         if fault := hub_cache().fault(error):
             raise fault from None
         cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
+        if isinstance(error, OSError) and not os.path.exists(os.path.expanduser(name)):
+            cause, advice = f"there is no such folder, and as a name on the Hub: {cause}", ""
         raise BenchError(
             f"Cannot load {quoted(name)} as {kind} ({cause}). Check the name or the folder.{advice}"
         ) from None
