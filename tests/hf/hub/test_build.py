@@ -14,6 +14,7 @@ from nevkit.cli.main import main
 from nevkit.core import registry
 from nevkit.core.errors import BenchError
 from nevkit.hf.api import build
+from nevkit.hf.columns import stored
 from nevkit.hf.manifest import MANIFEST, read_manifest
 from nevkit.predictions.selection import Selection
 
@@ -42,9 +43,8 @@ def test_every_config_and_split_holds_the_benchmarks_own_rows(built, benchmark):
         selection = Selection.of(benchmark, {"config": config, "data_dir": DEMO})
         assert tuple(loaded) == selection.chosen.splits(selection.data_options)
         for split, ds in loaded.items():
-            assert ds.to_list() == [
-                row.stored() for row in replace(selection, config=config, split=(split,)).rows()
-            ]
+            rows = replace(selection, config=config, split=(split,)).rows()
+            assert ds.to_list() == [stored(selection.chosen, row) for row in rows]
 
 
 @every_benchmark

@@ -11,15 +11,17 @@ from nevkit.core import registry
 from nevkit.hf.api import build
 from nevkit.hf.manifest import read_manifest
 
-LONG = ["request", "reference"]
+LONG = ["candidates", "request", "reference"]
 WHOLE = {("heldout", "test"), ("heldout", "calibration"), ("wci-grounding", "test")}
 
 
 def check_first_rows(folder):
     for shard in read_manifest(folder).shards:
         table = pq.read_table(folder / shard.path).slice(0, 10)
-        assert table.column_names[-2:] == LONG
-        assert len(json.dumps(table.drop_columns(LONG).to_pylist())) < 20_000, shard.path
+        long = [name for name in LONG if name in table.column_names]
+        assert table.column_names[-len(long) :] == long
+        assert long[-2:] == ["request", "reference"]
+        assert len(json.dumps(table.drop_columns(long).to_pylist())) < 20_000, shard.path
         if (shard.config, shard.split) in WHOLE:
             assert len(json.dumps(table.to_pylist())) < 200_000, shard.path
 

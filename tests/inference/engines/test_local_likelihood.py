@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from nevkit.inference.engines.local.weights import evaluating
 from tools.fixtures.made_up_rows import request_of
 
 pytestmark = pytest.mark.model
@@ -51,7 +52,7 @@ def tiny(architecture, tokenizer, **more):
 def answered(model, request):
     from nevkit.inference.engines.local.likelihood import answer
 
-    with model.evaluating():
+    with evaluating(model.network):
         return answer(model, request)
 
 
@@ -67,7 +68,7 @@ def one_pass_each(model, state, question, options):
     start, sums = len(tokenizer.encode(prompt)), []
     for option in options:
         tokens = torch.tensor(tokenizer.encode(f"{prompt}{option}<|im_end|>"))
-        with model.evaluating():
+        with evaluating(model.network):
             logits = model.network(input_ids=tokens[None], use_cache=False).logits[0]
         steps = logits[start - 1 : -1].log_softmax(-1)
         sums.append(steps.gather(1, tokens[start:, None]).sum())
@@ -145,7 +146,7 @@ def test_generation_in_a_batch_equals_one_at_a_time_and_never_cuts_a_prompt(toke
     model = tiny("llama", tokenizer, max_position_embeddings=64)
     texts = ("Hello", "a " * 100, "A longer prompt than the first", "a " * 30)
     asked = [([{"role": "user", "content": text}], {"max_tokens": 8}) for text in texts]
-    with model.evaluating():
+    with evaluating(model.network):
         together = generate(model, asked)
         assert together == [generate(model, [one])[0] for one in asked]
     short, refused, _, tight = together
