@@ -54,11 +54,17 @@ def rows_of(module, config, **data):
     return found
 
 
-def on_the_demo(name, module):
+def on_the_demo(name, module, released):
     import datasets
 
     for config in datasets.get_dataset_config_names(f"{name}-bench"):
-        yield f"rows {config}", rows_of(module, config, data_dir=module.DEMO)
+        if released and f"{name} rows {config}" not in released:
+            continue
+        try:
+            yield f"rows {config}", rows_of(module, config, data_dir=module.DEMO)
+        except module.BenchError:  # such as a config without demo data
+            yield f"rows {config}", "refused"
+            continue
         data, a, b = ("--demo", "--config", config), f"a-{config}.jsonl", f"b-{config}.jsonl"
         commands = [
             ("run", "--engine", "lexical", "--dry-run"),
@@ -119,16 +125,18 @@ def on_real_data(folder, web4_bench, wci_bench):
 
 
 def record(out):
+    """Standard input names what the release recorded, so that newer configs are left out."""
     import nev_bench
     import wci_bench
     import web4_bench
 
     warnings.simplefilter("ignore")
-    found = {}
+    found, released = {}, json.load(sys.stdin)
     for name, module in {"nev": nev_bench, "web4": web4_bench, "wci": wci_bench}.items():
         os.mkdir(name)
         with contextlib.chdir(name):
-            found |= {f"{name} {what}": value for what, value in on_the_demo(name, module)}
+            outputs = on_the_demo(name, module, released)
+            found |= {f"{name} {what}": value for what, value in outputs}
     if folder := os.environ.get("NEV_BENCH_REFERENCE"):
         found |= on_real_data(Path(folder), web4_bench, wci_bench)
     Path(out).write_text(json.dumps(found))
@@ -149,17 +157,19 @@ def differences(old, new, at):
         yield f"{at}: {old!r:.200} -> {new!r:.200}"
 
 
-def recorded_by(python):
+def recorded_by(python, released=()):
     with TemporaryDirectory() as folder:
         caches = {"HF_HOME": f"{folder}/hf", "NEV_BENCH_CACHE": f"{folder}/cache"}
         caches["HF_DATASETS_DISABLE_PROGRESS_BARS"] = "1"
         given = [python, "-I", Path(__file__).resolve(), "--record", "found.json"]
-        subprocess.run(given, cwd=folder, env=os.environ | caches, check=True)
+        names = json.dumps(list(released)).encode()
+        subprocess.run(given, input=names, cwd=folder, env=os.environ | caches, check=True)
         return json.loads(Path(folder, "found.json").read_text())
 
 
 def main(other):
-    old, new = recorded_by(other), recorded_by(sys.executable)
+    old = recorded_by(other)
+    new = recorded_by(sys.executable, old)
     found = list(differences(old, new, ""))
     print(*found, f"{len(old)} outputs compared, {len(found)} differences", sep="\n")
     return bool(found)
