@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from nevkit import __version__
@@ -37,6 +37,7 @@ __all__ = [
     "leaderboard",
     "load",
     "predict",
+    "probe",
     "push",
     "questions",
     "report",
@@ -216,7 +217,7 @@ def compare(
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A and a
         `sentence`. `figures` has the same for every rate, and `contradicted_by` names the main
-        rates whose verdict is another.
+        rates whose verdict is another. `gate_failures` is empty unless A is a regression.
 
     Example:
         >>> import wci_bench
@@ -279,6 +280,82 @@ def calibrate(
         ['brier', 'ece', 'nll']
     """
     return api.calibrate(_NEVKIT_BENCHMARK, **locals())
+
+
+@public
+def probe(
+    ds: Rows | None = None,
+    engine: str | Callable[..., Any] | Sequence[Any] | None = None,
+    *,
+    only: str | Iterable[str] | None = None,
+    shuffles: int | None = None,
+    out: PathLike | None = None,
+    dry_run: bool = False,
+    model: str | None = None,
+    batch_size: int | None = None,
+    concurrency: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    rate_limit: float | None = None,
+    timeout: float | None = None,
+    api_key: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    config: str | None = None,
+    split: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    ids: PathLike | Iterable[str] | None = None,
+    data_dir: PathLike | None = None,
+    protocol: str | None = None,
+    token: str | bool | None = None,
+    scoring: str | None = None,
+    min_coverage: float | None = None,
+    browser: bool | None = None,
+) -> ShownDict:
+    """Ask the same rows again with one thing changed, to find out what a model really reads.
+
+    Args:
+        ds: The rows. Without it, they are loaded.
+        engine: The model, in any form that `predict` takes.
+        only: The name of a probe, or several. By default all: `shuffled`, `no_instruction`,
+            `no_marks`, `repeated`.
+        shuffles: How many orders `shuffled` tries. By default 3.
+        out: A JSON Lines file that saves the answers and the result. A later call asks only for
+            what is missing.
+        dry_run: Count the requests and show the first, but send nothing.
+        model: As for `predict`.
+        batch_size: As for `predict`.
+        concurrency: As for `predict`.
+        settings: As for `predict`.
+        rate_limit: As for `predict`.
+        timeout: As for `predict`.
+        api_key: As for `predict`.
+        resume: As for `predict`.
+        overwrite: As for `predict`.
+        config: The config; by default that of any predictions, else the first.
+        split: The split; by default that of any predictions, else test, or train to learn from.
+        sample: Only this many rows, always the same ones.
+        ids: Only the rows with these ids; a file has one on each line.
+        data_dir: A folder, zip or mirror in upstream's layout.
+        protocol: The prompts' version: paper or current; by default paper.
+        token: A Hugging Face token.
+        scoring: The rule that judges the replies, by default the one named like the protocol: paper
+            or current or corrected.
+        min_coverage: The share of the expected steps that a plan needs; by default the rule's own.
+        browser: Judge selectors in Chromium.
+
+    Returns:
+        A dict of `probes` by name, each with its `rate`, the paired `difference` from the unchanged
+        rows with `difference_ci`, the share of answers that `changed`, and a `sentence`. `raised`
+        names those that expose a habit. None of these figures is an official score.
+
+    Example:
+        >>> import wci_bench
+        >>> ds = wci_bench.load(split="test", data_dir=wci_bench.DEMO)
+        >>> found = wci_bench.probe(ds, "first")
+        >>> found["probes"]["shuffled"]["changed"] > found["probes"]["repeated"]["changed"]
+        True
+    """
+    return api.probe(_NEVKIT_BENCHMARK, **locals())
 
 
 @public
@@ -360,7 +437,8 @@ def leaderboard(
         browser: Judge selectors in Chromium.
 
     Returns:
-        A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
+        A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`. `blind_baselines`
+        has the best engine that never reads the instruction.
 
     Example:
         >>> import wci_bench
@@ -381,6 +459,7 @@ def report(
     include_private: bool = False,
     by: str | Iterable[Any] | None = None,
     model: str | None = None,
+    probes: PathLike | Mapping[str, Any] | Sequence[Any] | None = None,
     config: str | None = None,
     split: str | Sequence[str] | None = None,
     sample: int | None = None,
@@ -401,6 +480,7 @@ def report(
         include_private: Show the text of rows that must not be published.
         by: Further breakdowns, as for `score`.
         model: The model to report on, of a file that holds several.
+        probes: A result of `probe` or its file, or a list of them, to show as well.
         config: The config; by default that of any predictions, else the first.
         split: The split; by default that of any predictions, else test, or train to learn from.
         sample: Only this many rows, always the same ones.

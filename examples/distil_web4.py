@@ -1,4 +1,4 @@
-"""Train a small open model on web4-bench's dev split, and enter it. See docs/distil.md.
+"""Train a small open model on web4-bench's dev split, and enter it. See docs/web4.md.
 
     python examples/distil_web4.py --out entry [--data DIR | --demo] [--dev-only]
 

@@ -14,6 +14,7 @@ import pytest
 from hypothesis import settings
 
 import nevkit.benchmarks  # noqa: F401 (it registers them)
+from nevkit.core import errors
 
 _HOME = Path(tempfile.mkdtemp(prefix="nev-bench-tests-"))
 atexit.register(shutil.rmtree, _HOME, ignore_errors=True)
@@ -57,6 +58,11 @@ def cache(tmp_path, monkeypatch):
     """An empty download cache."""
     monkeypatch.setenv("NEV_BENCH_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture(autouse=True)
+def _no_warning_shown_yet():
+    errors._shown.clear()
 
 
 def pytest_runtest_setup(item):

@@ -7,8 +7,11 @@ A page that plays episodes or crawls needs a browser, and one that loads a model
 
 import os
 import re
+import select
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -33,25 +36,55 @@ def with_marks(page):
     return pytest.param(page, marks=marks)
 
 
+def run(blocks, folder):
+    """The exit status and the output. Whatever the blocks started ends with them."""
+    script = ["import subprocess as _subprocess"]
+    for language, code in blocks:
+        shell = f"_subprocess.run(['bash', '-eo', 'pipefail', '-c', {code!r}], check=True)"
+        script.append(code if language == "python" else shell)
+    (folder / "page.py").write_text("\n".join(script), encoding="utf-8")
+    (folder / "empty").mkdir()
+    # A file, since a server that is left running would hold a pipe open.
+    with open(folder / "output", "wb") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-u", folder / "page.py"],
+            cwd=folder / "empty",
+            env=os.environ
+            | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+            | ({"HF_HUB_OFFLINE": "1"} if "hf:" in str(blocks) else {}),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            process_group=0,
+        )
+    try:
+        process.wait()
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    return process.wait(), (folder / "output").read_text(encoding="utf-8", errors="replace")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", list(map(with_marks, filter(examples, PAGES))))
 def test_the_examples_run(page, tmp_path):
-    script = ["import subprocess as _subprocess"]
-    for language, code in examples(page):
-        shell = f"_subprocess.run(['bash', '-eo', 'pipefail', '-c', {code!r}], check=True)"
-        script.append(code if language == "python" else shell)
-    (tmp_path / "page.py").write_text("\n".join(script), encoding="utf-8")
-    (tmp_path / "empty").mkdir()
-    done = subprocess.run(
-        [sys.executable, tmp_path / "page.py"],
-        cwd=tmp_path / "empty",
-        env=os.environ
-        | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-        | ({"HF_HUB_OFFLINE": "1"} if "hf:" in str(examples(page)) else {}),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr[-3000:]
+    status, output = run(examples(page), tmp_path)
+    assert status == 0, output[-6000:]
+
+
+def test_a_page_that_fails_leaves_no_process(tmp_path):
+    os.mkfifo(tmp_path / "held")
+    held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
+    status, _ = run([("bash", "exec > ../held; sleep 60 & false")], tmp_path)
+    # The pipe's end is read once no process has it open.
+    is_closed = select.select([held], [], [], 10)[0]
+    os.close(held)
+    assert status != 0
+    assert is_closed
+
+
+def test_the_tutorial_needs_a_browser_and_a_model():
+    assert {mark.name for mark in with_marks("docs/tutorial.md").marks} == {"browser", "model"}
 
 
 def anchors(text):

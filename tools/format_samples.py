@@ -3,7 +3,7 @@
 Run it before a release. The tests open the samples of every version, so those of a released
 version are never written again. With the argument `traces` or `crawl` it writes the samples of that
 format, which needs a browser. With `generated` it writes what the rule makes of the crawl's sample,
-and with `model` that of a trained model, which needs torch.
+with `probe` a probe's file, and with `model` that of a trained model, which needs torch.
 """
 
 import json
@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import nev_bench
 import wci_bench
 import web4_bench
+from nevkit.analysis.probe import saved
 from nevkit.browser.crawl.visits import CRAWL_FORMAT
 from nevkit.browser.trace import TRACE_FORMAT
 from nevkit.core.registry import benchmark
@@ -99,6 +100,11 @@ def write_generated(folder: Path = SAMPLES / RULE) -> None:
     write_score(folder / "first.score.json", nev_bench.score(run, flat=True))
 
 
+def write_probe() -> None:
+    out = SAMPLES / f"probe-{saved.FORMAT}.jsonl"
+    nev_bench.probe(engine="first", out=out, shuffles=1, sample=ROWS, data_dir=nev_bench.DEMO)
+
+
 def with_weights(sample: Path, folder: Path) -> str:
     """The engine of a model's sample. No weights are stored, so they are drawn from a seed."""
     import numpy as np
@@ -151,7 +157,7 @@ def write_model(sample: Path = SAMPLES / "model-1") -> None:
 
 if __name__ == "__main__":
     single = {"traces": write_traces, "crawl": write_crawl, "generated": write_generated}
-    single["model"] = write_model
+    single |= {"model": write_model, "probe": write_probe}
     if sys.argv[1:] and sys.argv[1] in single:
         single[sys.argv[1]]()
     else:

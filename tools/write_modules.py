@@ -16,6 +16,7 @@ from pathlib import Path
 from string import Template
 
 import nevkit.benchmarks  # noqa: F401 (it registers them)
+from nevkit.analysis.probe.variants import REPEATED
 from nevkit.core import registry
 from nevkit.core.benchmark import Benchmark
 from nevkit.core.options import DATA_DIR, RECORDS, DataOptions, Option
@@ -44,7 +45,7 @@ HEAD = Template('''\
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from nevkit import __version__
@@ -105,6 +106,7 @@ def words_of(benchmark: Benchmark) -> dict[str, str]:
     asking = next((t for t in benchmark.tasks if t.info.request_format == "systemone"), first)
     baselines = sorted(benchmark.baselines(first), key="lexical".__ne__) or ["module:function"]
     questions = "" if asking is first else f'config="{asking.config}", '
+    probes = [*benchmark.probes(first, DataOptions()), REPEATED]
     return {
         "benchmark": benchmark.name,
         "module": benchmark.name.replace("-", "_"),
@@ -117,6 +119,7 @@ def words_of(benchmark: Benchmark) -> dict[str, str]:
         "baselines": json.dumps(baselines[:2]),
         "main": first.info.rates[0],
         "published": next((row.id for row in benchmark.published(first)), "NAME"),
+        "probes": ", ".join(f"`{its.name}`" for its in probes),
         "questions": questions,
         "training": questions + ("" if asking.info.tuning_split else "allow_test=True, "),
     }
@@ -164,6 +167,7 @@ def module_source(name: str) -> str:
     benchmark = registry.benchmark(name)
     asks = any(task.info.request_format == "systemone" for task in benchmark.tasks)
     offered = {"submit": benchmark.submission, "calibrate": asks, "export": asks}
+    offered["probe"] = benchmark.probes(benchmark.task(), DataOptions())
     offered["train"] = any(task.info.tuning_split for task in benchmark.tasks)
     functions = [
         node

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nevkit.analysis.gates.regression import gate_failures
 from nevkit.analysis.published import is_part, mismatches, published_interval, published_rows
 from nevkit.core import registry
 from nevkit.core.benchmark import LeaderboardRow
@@ -49,10 +50,14 @@ def as_rival(given: object) -> Scorable | str:
     return as_scorable(given)
 
 
-def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None) -> ShownDict:
+def compare(
+    a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None, margin: float = 0
+) -> ShownDict:
+    """`margin` is the drop, in points, that `gate_failures` lets pass."""
     notes: list[str] = []
+    rival: Result | LeaderboardRow
     if isinstance(b, str):
-        row = _published_row(first := score(a, scoring), b)
+        rival = row = _published_row(first := score(a, scoring), b)
         differences = _against_published(first, row, notes)
         names, n_rows = (first.name, f"{row.name} (published)"), first.figures["n_rows"]
         told, runs = list(new_warnings(a, first)), {"A": first}
@@ -61,7 +66,7 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
         scoring = replace(scoring, among_others=True, absent_is_wrong=False)
         first, second = score(a, scoring), score(b, scoring)
         differences, n_rows = _against_run(first, second, notes)
-        names, runs = (first.name, second.name), {"A": first, "B": second}
+        names, runs, rival = (first.name, second.name), {"A": first, "B": second}, second
         told = _of_each(new_warnings(a, first), new_warnings(b, second))
     if not differences:
         raise BenchError("These rows have no rate in common to compare. Score more rows.")
@@ -71,7 +76,7 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
             f"There is no rate {quoted(figure)} to compare. Choose from: {', '.join(differences)}."
         )
     metrics = first.task.info.by_name
-    figures = {name: _values(found, metrics[name]) for name, found in differences.items()}
+    figures = {name: difference_values(found, metrics[name]) for name, found in differences.items()}
     main = figures[figure]
     contrary = _contrary(first, figures, main)
     values = {
@@ -85,6 +90,7 @@ def compare(a: Scorable, b: Scorable | str, scoring: Scoring, figure: str | None
             name: [letter for letter, run in runs.items() if holds(run.figures)]
             for name, holds in first.task.info.flags.items()
         },
+        "gate_failures": gate_failures(first, rival, figures, figure, margin),
         "faults": {letter: run.figures["faults"] for letter, run in runs.items()},
         "name_a": names[0],
         "name_b": names[1],
@@ -202,7 +208,7 @@ def _against_published(run: Result, row: LeaderboardRow, notes: list[str]) -> di
     return found
 
 
-def _values(difference: Difference, metric: Metric) -> dict[str, Any]:
+def difference_values(difference: Difference, metric: Metric) -> dict[str, Any]:
     """The difference is A minus B. What is won, and what is better, go by the rate's direction."""
     verdict = "better" if (difference.a > difference.b) == metric.higher_is_better else "worse"
     return {

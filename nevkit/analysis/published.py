@@ -36,11 +36,13 @@ def mismatches(
         yield f"changed settings ({signature.options['settings']})"
 
 
-def is_part(result: Result, row: LeaderboardRow) -> bool:
+def is_part(result: Result, row: LeaderboardRow | None = None) -> bool:
     """Fewer rows than the split has, or than the published row was scored on."""
     scored = {verdict.id for verdict in result.leading_verdicts()}
+    if not result.task.info.is_whole(result.leading_verdicts()):
+        return True
     sizes = Counter(ref["n_rows"] for ref in result.references if ref["id"] in scored)
-    published = row.figures.get("n_rows", 0)
+    published = row.figures.get("n_rows", 0) if row else 0
     return len(scored) < published or any(found < whole for whole, found in sizes.items())
 
 

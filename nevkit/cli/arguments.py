@@ -23,18 +23,27 @@ def add_shared(
     rows: bool = True,
     scoring: bool = False,
     several: bool = False,
+    any_benchmarks: bool = False,
 ) -> None:
     """The benchmark and where its data is; which `rows` are meant; and the `scoring` options.
 
-    With `several`, --config and --records may each be given more than once.
+    With `several`, --config and --records may each be given more than once. With
+    `any_benchmarks`, the files may say which they are of, and --data is a list.
     """
     names = ", ".join(map(registry.short_name, registry.BENCHMARKS))
-    parser.add_argument("benchmark", metavar="BENCH", help=names)
+    optional = "; may be left out where the files state theirs" * any_benchmarks
+    parser.add_argument("benchmark", metavar="BENCH", help=names + optional)
     if formats:
         parser.add_argument("--format", choices=("table", *formats), help="by default a table")
     group, repeated = parser.add_argument_group("data"), REPEATABLE if several else ()
     source = group.add_mutually_exclusive_group()
-    source.add_argument("--data", dest=DATA_DIR.name, metavar="DIR", help=DATA_DIR.help)
+    source.add_argument(
+        "--data",
+        dest=DATA_DIR.name,
+        action="append" if any_benchmarks else "store",
+        metavar="DIR",
+        help=DATA_DIR.help + "; for several benchmarks, give each as BENCH=DIR" * any_benchmarks,
+    )
     source.add_argument("--demo", action="store_true", help="the small made-up demo data")
     add_options(source, lambda its: [RECORDS] if RECORDS in its.data_options else [], repeated)
     add_options(group, lambda its: (o for o in its.data_options if o not in (DATA_DIR, RECORDS)))

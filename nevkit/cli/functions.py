@@ -8,14 +8,6 @@ from nevkit.hf import api
 _MODEL = "one model of a file that holds several"
 
 
-def compare(parser: ArgumentParser) -> None:
-    add_shared(parser, ["json"], scoring=True)
-    parser.add_argument("a", metavar="A", help="a predictions file")
-    parser.add_argument("b", metavar="B", help="another, or a row such as published:nev-0.8b")
-    parser.add_argument("--figure", help="the rate that the verdict is about")
-    parser.add_argument("--model", help=_MODEL)
-
-
 def calibrate(parser: ArgumentParser) -> None:
     add_shared(parser, ["json"])
     parser.add_argument("predictions", metavar="FILE", help="for the test split, or for all")
@@ -43,6 +35,8 @@ def report(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE.html", help="the page to write")
     parser.add_argument("--by", action="append", metavar="COLUMN", help="one more breakdown")
     parser.add_argument("--model", help=_MODEL)
+    probed = "a file that `probe` saved; give it again for more"
+    parser.add_argument("--probes", action="append", metavar="FILE", help=probed)
     private = "show private test text; such a page must not be published"
     parser.add_argument("--include-private", action="store_true", help=private)
 

@@ -13,11 +13,12 @@ from nevkit.core.errors import AllRefusedError, BenchError, BenchWarning, say
 
 COMMANDS = {
     "demo": "try all three benchmarks end to end, offline, on made-up data",
-    "score": "score a predictions file, or upstream's own submission or report",
+    "score": "score predictions files, or upstream's own submission or report",
     "run": "ask a model, save its answers as they come, and score them",
     "serve": "make any engine a System One endpoint",
     "compare": "say whether one run is better than another",
     "calibrate": "fit a temperature, and find the confidence at which a model may act alone",
+    "probe": "ask again with one thing changed, to find out what a model really reads",
     "audit": "check the benchmark itself for flaws",
     "leaderboard": "set runs beside the published results",
     "report": "write one self-contained HTML page of scores and mistakes",
@@ -29,6 +30,7 @@ COMMANDS = {
     "build": "write a dataset folder that is ready for the Hub",
     "push": "upload a built dataset or a metric to the Hub",
 }
+_WITH_A_MODULE = ("demo", "score", "run", "serve", "compare", "probe", "crawl", "generate", "train")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,7 +68,7 @@ def _parser(given: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == given:
-            is_own = name in ("demo", "score", "run", "serve", "crawl", "generate", "train")
+            is_own = name in _WITH_A_MODULE
             module = importlib.import_module(f"nevkit.cli.{name if is_own else 'functions'}")
             getattr(module, "add_arguments" if is_own else name)(command)
             command.set_defaults(command=name, run=module.run, format="table")

@@ -9,6 +9,7 @@ from nevkit.core.errors import BenchError, quoted
 from nevkit.core.info import TaskInfo
 from nevkit.core.options import DataOptions, Option, Options
 from nevkit.core.prediction import Run
+from nevkit.core.probe import Probe
 from nevkit.core.row import Reference, Row
 from nevkit.core.task import Config, Scored, Task
 from nevkit.core.views import Table
@@ -24,6 +25,8 @@ class Baseline:
     answer: Callable[..., Any]
     briefing: Callable[[Reference], Any] | None = None
     """Picks from the reference what else the engine may know: its second argument."""
+    is_blind: bool = False
+    """It never reads the instruction."""
 
     def __call__(self, row: Row) -> Any:
         if self.briefing is None:
@@ -108,6 +111,8 @@ class Benchmark:
     """Its own leaderboard layout, where a line for each run is not it."""
     audit: Callable[[Task, DataOptions], Iterable[Finding]] = lambda task, options: ()
     """The checks that only this benchmark has."""
+    probes: Callable[[Task, DataOptions], Sequence[Probe]] = lambda task, options: ()
+    """The changes to its rows that `probe` tries. It must not open the data before one is made."""
     upstream_format: UpstreamFormat | None = None
     submission: Submission | None = None
     private_configs: Sequence[str] = ()

@@ -1,5 +1,6 @@
 """How the package speaks up: errors, warnings and progress messages."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,9 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 _LIBRARIES = ("nevkit", "datasets", "evaluate", "contextlib")
+LONG_WARNING = 160
+"""Characters. A longer warning is shown once in a process."""
+_shown: set[str] = set()
 
 
 class BenchError(ValueError):
@@ -53,8 +57,36 @@ def warn(*messages: str) -> None:
         or "_NEVKIT_BENCHMARK" in frame.f_globals
     ):
         level, frame = level + 1, frame.f_back
-    for message in dict.fromkeys(messages):
-        warnings.warn(printable(message), BenchWarning, stacklevel=level)
+    module = str(frame.f_globals.get("__name__"))
+    for message in map(printable, dict.fromkeys(messages)):
+        # Python's own memory goes by line, and is wiped whenever a library touches a filter.
+        once = len(message) > LONG_WARNING and _is_just_shown(message, module, frame.f_lineno)
+        if once and message in _shown:
+            continue
+        warnings.warn(message, BenchWarning, stacklevel=level)
+        if once:
+            _shown.add(message)
+
+
+def _is_just_shown(message: str, module: str, line: int) -> bool:
+    """Not so if it is recorded, or if a filter raises it, ignores it or asks for it every time."""
+    # `catch_warnings(record=True)` leaves no public sign: it has warnings appended to its list.
+    receiver = getattr(warnings, "_showwarnmsg_impl", None)
+    if isinstance(getattr(receiver, "__self__", None), list):
+        return False
+    actions = (
+        action
+        for action, text, category, where, at in warnings.filters
+        if issubclass(BenchWarning, category)
+        and _matches(text, message)
+        and _matches(where, module)
+        and at in (0, line)
+    )
+    return next(actions, "default") in ("default", "module", "once")
+
+
+def _matches(pattern: re.Pattern[str] | str | None, text: str) -> bool:
+    return bool(pattern.match(text)) if isinstance(pattern, re.Pattern) else pattern in (None, text)
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from nevkit.core.candidates import Candidates
-from nevkit.core.options import DATA_DIR, TOKEN, Option, Options
+from nevkit.core.options import DATA_DIR, TOKEN, DataOptions, Option, Options
 from nevkit.core.row import Request, Row
+from nevkit.core.verdict import Verdict
 
 ReplyText = Callable[[str, str], str]
 """From a chat message's content and its reasoning, the text that is judged."""
@@ -26,10 +27,31 @@ class Metric:
     """A rate is pooled from `Verdict.counts`, gets an interval and can be compared."""
     brief: bool = False
     """Whether it stands beside the first metric wherever that is shown."""
+    is_share: bool = False
+    """A number that goes from 0 to 1, as a rate does. A gate refuses a bound beyond that."""
 
     @property
     def explained(self) -> str:
         return self.meaning if self.higher_is_better else f"{self.meaning}; lower is better"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fallback:
+    """What decides in a model's place where the model is unreliable, and so can earn its score."""
+
+    name: str
+    """As it stands in a sentence, such as "the rules"."""
+    share: str
+    """The figure that holds the share of the decisions that it made."""
+    own_share: str
+    """The figure that holds the model's share. Something else may have made the rest."""
+    unaided: Mapping[str, str]
+    """For each rate that it can raise, the rate that measures the same without it."""
+    own_rate: str
+    """A rate of the model's answers alone. A gate on a comparison tests that too."""
+
+    def carries(self, figures: Mapping[str, Any]) -> bool:
+        return (figures[self.share] or 0) > (figures[self.own_share] or 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +63,8 @@ class ConfigInfo:
     start of the list (`list_place` in a reference), and a listed id may have no row."""
     is_local: bool = False
     """Its rows are played or made on the user's machine, so `build` leaves it out."""
+    is_absent: Callable[[DataOptions], bool] = lambda options: False
+    """Whether the data comes without this config, as it may. `build` then leaves it out."""
     sample_option: str | None = None
     """A recorded data option that `sample` sets too, where only the sampled rows are to be made."""
     candidates: Callable[[Request], Candidates] | None = None
@@ -70,6 +94,10 @@ class TaskInfo(ConfigInfo):
     """The rates that order a leaderboard, if not the first published one."""
     flags: Mapping[str, Callable[[Mapping[str, Any]], bool]] = field(default_factory=dict)
     """Tests of a score's figures. Under each name, `compare` lists the runs that it holds for."""
+    fallback: Fallback | None = None
+    """No gate passes a run that it carries."""
+    is_whole: Callable[[Sequence[Verdict]], bool] = lambda verdicts: True
+    """Where a reference's `n_rows` counts a group and not its split: whether no group is absent."""
     entry_splits: tuple[str, ...] = ()
     """Splits that make one entry. They are run together, and the last gives the main figures."""
     tuning_split: str | None = None
@@ -86,6 +114,8 @@ class TaskInfo(ConfigInfo):
     def __post_init__(self) -> None:
         declared: list[Metric | Option] = [*self.metrics, *self.all_data_options]
         names = Counter(one.name for one in (*declared, *self.scoring_options))
+        aided = self.fallback
+        named = {aided.own_rate, *aided.unaided, *aided.unaided.values()} if aided else set()
         faults = {
             "it needs a metric": not self.metrics,
             "each metric needs a label and a meaning": not all(
@@ -93,6 +123,7 @@ class TaskInfo(ConfigInfo):
             ),
             "a name is declared twice": max(names.values()) > 1,
             "only rates can rank": not set(self.ranking) <= set(self.rates),
+            "its fallback names a rate that it lacks": not named <= set(self.rates),
         }
         if found := [fault for fault, is_there in faults.items() if is_there]:
             raise TypeError(f"The task of the rule {self.rule}: {found[0]}.")

@@ -150,6 +150,8 @@ class DataOptions:
     """Whether the user's records may lack labels, as when a teacher is to give them."""
     splits: tuple[str, ...] = ()
     """The only splits that will be read, if that is known. A costly config prepares no other."""
+    skips_broken: bool = False
+    """Whether a source may leave out a part that it cannot read, as for an audit that names it."""
 
     @property
     def records(self) -> Any:

@@ -9,6 +9,8 @@ from nevkit.core.faults import CUT, FILTERED, Fault
 from nevkit.core.spool import fetched
 
 PREDICTIONS_FORMAT = 1
+PROBE_KEY = "nev_bench_probe"
+"""In a meta line, it marks answers to changed requests, which have no score."""
 _TOKEN_LIMIT = re.compile("length|limit|max.*token|context", re.IGNORECASE)
 _FILTER = re.compile("filter|safety|refusal|recitation|prohibited", re.IGNORECASE)
 

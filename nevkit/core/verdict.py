@@ -27,6 +27,10 @@ class Graded(NamedTuple):
     """Whether the most probable class is the accepted one."""
     p_label: float = 0.0
     brier: float = 0.0
+    n_above: int = 0
+    """The wrong options that are more probable than the accepted class."""
+    n_level: int = 0
+    """Those that are as probable."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +56,10 @@ class Verdict:
     def outcome(self) -> dict[str, Any]:
         """The rest of that line. By default, the row's own value of each rate."""
         return {name: rate(*count) for name, count in self.counts.items()}
+
+    def choices(self) -> dict[str, Any]:
+        """What was chosen wherever there was a choice, so that a probe can see it change."""
+        return {its.name: its.chosen for its in self.questions if its.n_options > 1}
 
     def rejected_answers(self) -> Container[tuple[int, str]]:
         """The repeats and questions that a stricter rule than System One's calls invalid."""

@@ -5,7 +5,7 @@ function its benchmark's declared options in place of `**keywords`, and fills in
 the docstrings.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,8 @@ from nevkit.analysis.leaderboard.leaderboard import Leaderboard
 from nevkit.analysis.report import report as reporting
 from nevkit.analysis.report.report import Report
 from nevkit.core import registry
-from nevkit.core.errors import BenchError, emitting
-from nevkit.core.options import checked
+from nevkit.core.errors import BenchError, emitting, warn
+from nevkit.core.options import as_names, checked
 from nevkit.hf.public import PathLike, Predictions, Rows, emitted
 from nevkit.predictions.selection import Selection
 from nevkit.render.shown import ShownDict
@@ -129,7 +129,7 @@ def compare(
     Returns:
         A dict with the `difference` (A minus B), `difference_ci`, `p_value`, a `verdict` on A
         and a `sentence`. `figures` has the same for every rate, and `contradicted_by` names the
-        main rates whose verdict is another.
+        main rates whose verdict is another. `gate_failures` is empty unless A is a regression.
 
     Example:
         >>> import $module
@@ -179,6 +179,76 @@ def calibrate(
     return emitted(asked.selection, lambda: calibrating.calibrate(given, asked, *how))
 
 
+def probe(
+    benchmark: str,
+    ds: Rows | None = None,
+    engine: str | Callable[..., Any] | Sequence[Any] | None = None,
+    *,
+    only: str | Iterable[str] | None = None,
+    shuffles: int | None = None,
+    out: PathLike | None = None,
+    dry_run: bool = False,
+    model: str | None = None,
+    batch_size: int | None = None,
+    concurrency: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    rate_limit: float | None = None,
+    timeout: float | None = None,
+    api_key: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    **keywords: object,
+) -> ShownDict:
+    """Ask the same rows again with one thing changed, to find out what a model really reads.
+
+    Args:
+        ds: The rows. Without it, they are loaded.
+        engine: The model, in any form that `predict` takes.
+        only: The name of a probe, or several. By default all: $probes.
+        shuffles: How many orders `shuffled` tries. By default 3.
+        out: A JSON Lines file that saves the answers and the result. A later call asks only for
+            what is missing.
+        dry_run: Count the requests and show the first, but send nothing.
+        model: As for `predict`.
+        batch_size: As for `predict`.
+        concurrency: As for `predict`.
+        settings: As for `predict`.
+        rate_limit: As for `predict`.
+        timeout: As for `predict`.
+        api_key: As for `predict`.
+        resume: As for `predict`.
+        overwrite: As for `predict`.
+
+    Returns:
+        A dict of `probes` by name, each with its `rate`, the paired `difference` from the
+        unchanged rows with `difference_ci`, the share of answers that `changed`, and a `sentence`.
+        `raised` names those that expose a habit. None of these figures is an official score.
+
+    Example:
+        >>> import $module
+        >>> ds = $module.load(split="test", data_dir=$module.DEMO)
+        >>> found = $module.probe(ds, "first")
+        >>> found["probes"]["shuffled"]["changed"] > found["probes"]["repeated"]["changed"]
+        True
+    """
+    from nevkit.analysis.probe.probe import SHUFFLES, Probing
+    from nevkit.inference.engines.base import EngineOptions
+    from nevkit.inference.engines.choose import choose_engine
+    from nevkit.inference.runner.run import saving_to
+
+    asked, saving = Scoring.of(benchmark, keywords, ds), saving_to(out, overwrite, resume)
+    options = EngineOptions(model, batch_size, concurrency, rate_limit, timeout, settings, api_key)
+
+    def work() -> ShownDict:
+        probing = Probing.of(
+            asked, as_names(only or ()), SHUFFLES if shuffles is None else shuffles
+        )
+        chosen = choose_engine(engine, probing.task, options)
+        return probing.preview(chosen) if dry_run else probing.run(chosen, saving, warn)
+
+    return emitted(asked.selection, work)
+
+
 def audit(
     benchmark: str,
     *,
@@ -220,6 +290,7 @@ def leaderboard(
 
     Returns:
         A dict of `rows`, with `to_markdown`, `to_csv`, `to_json` and `to_pandas`.
+        `blind_baselines` has the best engine that never reads the instruction.
 
     Example:
         >>> import $module
@@ -240,6 +311,7 @@ def report(
     include_private: bool = False,
     by: str | Iterable[Any] | None = None,
     model: str | None = None,
+    probes: PathLike | Mapping[str, Any] | Sequence[Any] | None = None,
     **keywords: object,
 ) -> Report:
     """Make one self-contained HTML page of scores, charts and mistakes.
@@ -251,6 +323,7 @@ def report(
         include_private: Show the text of rows that must not be published.
         by: Further breakdowns, as for `score`.
         model: The model to report on, of a file that holds several.
+        probes: A result of `probe` or its file, or a list of them, to show as well.
 
     Returns:
         An object with the page as `html`, and its `path`.
@@ -264,7 +337,8 @@ def report(
     """
     asked = Scoring.of(benchmark, keywords, ds, by, model)
     named, path = as_runs(runs, asked.ds), None if out is None else Path(out).expanduser()
-    return emitted(asked.selection, lambda: reporting.report(named, asked, path, include_private))
+    how = path, include_private, probes
+    return emitted(asked.selection, lambda: reporting.report(named, asked, *how))
 
 
 def export(

@@ -14,7 +14,8 @@ from nevkit.core.task import Config, Source
 from nevkit.core.views import Table
 from nevkit.hf.cards import dataset_card, labelling_rule
 from nevkit.hf.columns import features_of
-from nevkit.hf.manifest import CARD, MANIFEST, Manifest, Shard, read_manifest
+from nevkit.hf.eval_yaml import eval_yaml
+from nevkit.hf.manifest import CARD, EVAL_YAML, MANIFEST, Manifest, Shard, read_manifest
 from nevkit.hf.names import builder_module
 from nevkit.hf.parquet import write_rows
 from nevkit.hf.publishable import check_publishable
@@ -29,6 +30,7 @@ from nevkit.sources.drafts import clear_drafts, draft_in
 def build(asked: Selection, folder: Path) -> ShownDict:
     """Write every config that may be published."""
     selections = _selections(asked)
+    warnings: list[str] = []
     try:
         earlier = _earlier_build(folder)
         parent = folder.resolve().parent
@@ -40,7 +42,13 @@ def build(asked: Selection, folder: Path) -> ShownDict:
         with draft_in(folder if folder.exists() else parent) as scratch:
             draft = scratch / "draft"
             draft.mkdir(parents=True)
-            manifest = _write(selections, draft)
+            manifest = _write(_present(selections, warnings), draft)
+            if _has_own_eval_yaml(folder, manifest, earlier):
+                (draft / EVAL_YAML).unlink()
+                warnings.append(
+                    f"{folder / EVAL_YAML} is your own, so it was kept. To get one that lists "
+                    "this build's tasks, remove it and build again."
+                )
             _move_in(draft, manifest, folder, earlier)
     except BenchError:
         raise
@@ -52,7 +60,8 @@ def build(asked: Selection, folder: Path) -> ShownDict:
     lines = [(s.config, s.split, f"{s.rows:,}", f"{s.bytes:,}") for s in manifest.shards]
     title = f"Built {folder} ({', '.join(notes)})"
     table = Table(title, ("config", "split", "rows", "bytes"), lines)
-    return ShownDict({"path": str(folder), "protocol": manifest.protocol, "files": files}, [table])
+    values = {"path": str(folder), "protocol": manifest.protocol, "files": files}
+    return ShownDict(values, [table], warnings)
 
 
 def _selections(asked: Selection) -> list[Selection]:
@@ -68,6 +77,22 @@ def _selections(asked: Selection) -> list[Selection]:
         for config, its in takes.items()
         if "records" in its or "records" not in asked.given
     ]
+
+
+def _present(selections: Sequence[Selection], warnings: list[str]) -> list[Selection]:
+    present = []
+    for selection in selections:
+        if selection.chosen.info.is_absent(selection.data_options):
+            warnings.append(f"The data has nothing of {selection.config}, so that was not built.")
+        else:
+            present.append(selection)
+    return present
+
+
+def _has_own_eval_yaml(folder: Path, manifest: Manifest, earlier: Manifest | None) -> bool:
+    """One that the publisher wrote or edited."""
+    built = (manifest.eval_sha256, earlier and earlier.eval_sha256)
+    return (folder / EVAL_YAML).exists() and sha256_of(folder / EVAL_YAML) not in built
 
 
 def _earlier_build(folder: Path) -> Manifest | None:
@@ -113,7 +138,10 @@ def _write(selections: Sequence[Selection], draft: Path) -> Manifest:
     protocol = selections[0].data_options.values.get("protocol")
     card = dataset_card(benchmark, page, shards, features, protocol, rules)
     (draft / CARD).write_bytes(card.encode())
-    manifest = Manifest(benchmark.name, protocol, sha256_of(draft / CARD), shards)
+    (draft / EVAL_YAML).write_bytes(eval_yaml(benchmark, shards).encode())
+    manifest = Manifest(
+        benchmark.name, protocol, sha256_of(draft / CARD), shards, sha256_of(draft / EVAL_YAML)
+    )
     (draft / MANIFEST).write_bytes(manifest.text().encode())
     return manifest
 
@@ -152,7 +180,8 @@ def _move_in(draft: Path, manifest: Manifest, folder: Path, earlier: Manifest | 
         draft.replace(folder)
         return
     paths = [shard.path for shard in manifest.shards]
-    for path in (*paths, CARD, MANIFEST):
+    tasks = [EVAL_YAML] if (draft / EVAL_YAML).exists() else []
+    for path in (*paths, CARD, *tasks, MANIFEST):
         (folder / path).parent.mkdir(exist_ok=True)
         (draft / path).replace(folder / path)
     for shard in earlier.shards if earlier else ():

@@ -12,6 +12,7 @@ from nevkit.sources.jsonfiles import read_json
 BUILD_FORMAT = 1
 MANIFEST = "nev-bench-build.json"
 CARD = "README.md"
+EVAL_YAML = "eval.yaml"
 SHARD_PATH = re.compile(r"\w[\w-]*/\w+-[0-9a-f]{16}\.parquet")
 
 
@@ -38,6 +39,8 @@ class Manifest:
     protocol: str | None
     card_sha256: str
     shards: Sequence[Shard]
+    eval_sha256: str | None = None
+    """Of the `eval.yaml` that `build` made. The earliest builds of this format have none."""
 
     def text(self) -> str:
         return json.dumps({"format": BUILD_FORMAT, **asdict(self)}, indent=2) + "\n"
@@ -58,7 +61,8 @@ def read_manifest(folder: Path) -> Manifest | None:
         shards = [Shard(**shard) for shard in stored["shards"]]
         # These paths are deleted and uploaded, so none may lead out of the folder.
         if shards and all(SHARD_PATH.fullmatch(shard.path) for shard in shards):
-            return Manifest(stored["benchmark"], stored["protocol"], stored["card_sha256"], shards)
+            facts = stored["benchmark"], stored["protocol"], stored["card_sha256"]
+            return Manifest(*facts, shards, stored.get("eval_sha256"))
     except (KeyError, TypeError):
         pass
     raise BenchError(f"{path} is damaged. Build again, into a new folder.")

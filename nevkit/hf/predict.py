@@ -15,7 +15,7 @@ from nevkit.core.row import Row, read_reference
 from nevkit.inference.engines.base import EngineOptions
 from nevkit.inference.engines.choose import choose_engine
 from nevkit.inference.runner.plan import Plan, make_plan
-from nevkit.inference.runner.run import Line, Saving, run_plan
+from nevkit.inference.runner.run import Line, run_plan, saving_to
 from nevkit.inference.runner.tally import Tally
 from nevkit.predictions.details import RUN_ATTRIBUTE, describe_run
 from nevkit.predictions.lines import details_of
@@ -70,8 +70,7 @@ def predict(
         '{"operation":"CLICK"}'
     """
     parts = {name: bare(part) for name, part in splits_of(ds, "predict").items()}
-    if out is None and resume:
-        raise BenchError("There is nothing to resume from. Name the file with out=.")
+    saving = saving_to(out, overwrite, resume)
     # By part, each row's id and split.
     seen: dict[str, list[tuple[str, str]]] = {}
 
@@ -94,7 +93,6 @@ def predict(
         if line["prediction"] is not None:
             texts[id, repeat] = _text(line["prediction"], plan)
 
-    saving = None if out is None else Saving(out, overwrite, resume, trusts_functions=True)
     outcome = run_plan(plan, choose_engine(engine, plan.task, options), saving, keep, warn)
     warn(*_warnings(outcome.tally))
     done = {}

@@ -10,7 +10,7 @@ from typing import Literal
 
 from nevkit.core.errors import BenchError, quoted, some
 from nevkit.hf.cards import metric_card, metric_page, with_repo
-from nevkit.hf.manifest import BUILD_FORMAT, CARD, MANIFEST, Manifest, read_manifest
+from nevkit.hf.manifest import BUILD_FORMAT, CARD, EVAL_YAML, MANIFEST, Manifest, read_manifest
 from nevkit.hf.names import metric_module, metric_names
 from nevkit.hf.parquet import read_references
 from nevkit.hf.publishable import check_publishable
@@ -18,8 +18,8 @@ from nevkit.sources.checksums import sha256_of
 from nevkit.sources.text import read_text
 
 METRIC_PREFIX = "metric:"
-ADDITIONS = ("LICENSE", "LICENSE.md", "LICENSE.txt", "CITATION.cff", "eval.yaml")
-"""What a publisher may add to a built folder."""
+ADDITIONS = ("LICENSE", "LICENSE.md", "LICENSE.txt", "CITATION.cff", EVAL_YAML)
+"""What a publisher may add to a built folder, change or take out."""
 _LITTER = ("Thumbs.db", "desktop.ini")
 
 

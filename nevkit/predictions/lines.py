@@ -8,6 +8,7 @@ from nevkit.core.errors import BenchError, quoted
 from nevkit.core.prediction import (
     DETAIL_KEYS,
     PREDICTIONS_FORMAT,
+    PROBE_KEY,
     Details,
     Prediction,
     Run,
@@ -175,6 +176,11 @@ def _meta(meta: object, earlier: Mapping[str, Any] | None, at: str) -> Mapping[s
         raise BenchError(
             f"{at}: the file has format {quoted(meta['format'])}, and this version reads format "
             f"{PREDICTIONS_FORMAT}. Upgrade nev-bench."
+        )
+    if PROBE_KEY in meta:
+        raise BenchError(
+            f"{at}: `probe` wrote this file. It answers changed requests, so it has no score. Run "
+            "the same probe again to see its figures, or give it to `report` as --probes (probes=)."
         )
     return meta
 

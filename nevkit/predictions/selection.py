@@ -64,6 +64,7 @@ class Selection:
     given: Options = field(default_factory=dict, repr=False)
     """The data options that the user gave."""
     unlabelled: bool = False
+    skips_broken: bool = False
     warnings: list[str] = field(default_factory=list, compare=False)
     """What opening the data and choosing the rows have had to say so far."""
     _sources: dict[object, Source] = field(default_factory=dict, repr=False, compare=False)
@@ -113,7 +114,9 @@ class Selection:
             data_dir = registry.demo_folder(self.benchmark.name)
         values = {o.name: self.given.get(o.name, o.default) for o in info.data_options}
         token = self.given.get("token")
-        return DataOptions(data_dir, values, token, demo, self.unlabelled, self.split)
+        return DataOptions(
+            data_dir, values, token, demo, self.unlabelled, self.split, self.skips_broken
+        )
 
     @property
     def names_data(self) -> bool:

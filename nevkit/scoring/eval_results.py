@@ -9,6 +9,11 @@ from nevkit.scoring.tables import cell
 from nevkit.sources.hub import check_repo
 
 
+def default_task_id(config: str, split: str, rate: str) -> str:
+    """As `build` lists it in the dataset's `eval.yaml`."""
+    return f"{config}_{split}_{rate}"
+
+
 def eval_results(
     result: Scored,
     signature: Signature,
@@ -31,7 +36,7 @@ def eval_results(
     entries = [
         EvalResultEntry(
             dataset_id=dataset_id,
-            task_id=task_id or f"{signature.config}_{signature.split}_{name}",
+            task_id=task_id or default_task_id(signature.config, signature.split, name),
             value=float(result.figures[name]),
             dataset_revision=revision,
             source_url=source_url,

@@ -75,7 +75,7 @@ def _answers(
 
 
 BASELINES = {
-    "random": Baseline(answer_randomly),
-    "first": Baseline(answer_first),
+    "random": Baseline(answer_randomly, is_blind=True),
+    "first": Baseline(answer_first, is_blind=True),
     "lexical": Baseline(answer_lexically),
 }

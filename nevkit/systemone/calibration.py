@@ -14,12 +14,12 @@ from nevkit.core.options import Option
 from nevkit.core.task import Figures
 from nevkit.core.verdict import Graded, Verdict, rate
 
-ECE = Metric("ece", "ECE", "Expected calibration error", False, "number")
+ECE = Metric("ece", "ECE", "Expected calibration error", False, "number", is_share=True)
 CALIBRATION_METRICS = (
     ECE,
     Metric("brier", "Brier", "Mean squared error of the probabilities", False, "number"),
     Metric("nll", "NLL", "Mean negative log probability of the label", False, "number"),
-    Metric("aurc", "AURC", "Area under the risk-coverage curve", False, "number"),
+    Metric("aurc", "AURC", "Area under the risk-coverage curve", False, "number", is_share=True),
 )
 FLOOR = 1e-9
 N_BINS, MAX_BINS = 10, 10_000

@@ -125,7 +125,11 @@ def _graded(name: str, question: Mapping[str, Any], answer: Answer) -> Graded:
     p_label = min(label / total, 1.0)
     brier = (math.hypot(*others) / total) ** 2 + (1 - p_label) ** 2
     confidence = p_label if top_correct else rival / total
+    n_above = n_level = 0
+    if label <= rival:
+        n_above = len([weight for weight in others if weight > label])
+        n_level = others.count(label) - (0 if label else len(positions))
     return Graded(
         name, kind, "valid", chosen, accept, correct, n_options,
-        confidence, top_correct, p_label, brier,
+        confidence, top_correct, p_label, brier, n_above, n_level,
     )  # fmt: skip

@@ -7,6 +7,7 @@ from nevkit.core.row import Row
 from nevkit.core.verdict import Graded, Verdict
 from nevkit.core.views import Mistake, Part, Table, Text
 from nevkit.systemone.records import describe, part_of
+from nevkit.systemone.why import why
 
 
 def view_step(row: Row, verdict: Verdict | None) -> list[Part]:
@@ -63,7 +64,7 @@ def question_mistakes(row: Row, verdict: Verdict, site: str) -> list[Mistake]:
             asked=_asked(question := row.request["questions"][answer.name]),
             chosen=_chosen(question, answer),
             right=_accepted(question, answer.accept),
-            why=_why(answer, verdict),
+            why=why(row, answer, verdict),
         )
         for answer in verdict.questions
         if not answer.correct
@@ -77,16 +78,6 @@ def _asked(question: Mapping[str, Any]) -> str:
         # The `question` is the same sentence on every row, so what differs goes first.
         parts = [instructions[key] for key in sorted(instructions, key="question".__eq__)]
     return "\n".join(describe(part) or "" for part in parts)
-
-
-def _why(answer: Graded, verdict: Verdict) -> str:
-    if answer.status == "missing":
-        return "no answer"
-    if answer.status == "invalid":
-        return f"invalid: {verdict.problem}"
-    if answer.confidence is None:
-        return "chose another option"
-    return f"chose another option, and gave the right one {answer.p_label:.0%}"
 
 
 def _chosen(question: Mapping[str, Any], answer: Graded) -> str:

@@ -96,6 +96,18 @@ def test_stored_steps_score_and_are_still_known_as_ours(folder, tmp_path):
     assert json.loads((copy / "generated.json").read_text())["seed"] == 1
 
 
+@pytest.mark.parametrize("file", sorted(SAMPLES.glob("probe-*.jsonl")), ids=lambda path: path.name)
+def test_a_stored_probe_is_reported_and_its_requests_are_still_the_same(file, tmp_path):
+    def requests(path):
+        return {line["id"]: line["request"] for line in map(json.loads, lines_of(path)[1:])}
+
+    rows, out = {"sample": 3, "data_dir": nev_bench.DEMO}, tmp_path / "probe.jsonl"
+    nev_bench.probe(engine="first", out=out, shuffles=1, **rows)
+    assert requests(out) == requests(file), "a stored probe could not be resumed"
+    run = nev_bench.predict(nev_bench.load(split="test", **rows), "first")
+    assert "With the options in another order" in nev_bench.report(run, probes=file).html
+
+
 def test_the_rule_gives_the_bytes_that_its_version_stands_for(tmp_path):
     runpy.run_path(str(TOOL))["write_generated"](tmp_path)
     written, stored = (lines_of(its / "generated.json") for its in (tmp_path, SAMPLES / RULE))

@@ -44,6 +44,7 @@ EVERY_COMMAND = {
     "run": ("confirm --demo --engine first --out run.jsonl", r"accuracy +50\.0%"),
     "compare": ("confirm bold.jsonl careful.jsonl --demo", r"risk +100\.0% +0\.0% +\+100"),
     "calibrate": ("confirm bold.jsonl --demo --out t.jsonl", "6 questions of calibration"),
+    "probe": ("confirm --demo --engine first --out p.jsonl", r"no_instruction +RAISED +accuracy"),
     "audit": ("confirm --demo --min-confidence 0.9", "duplicates_across"),
     "leaderboard": ("confirm bold.jsonl careful.jsonl --demo", r"careful +50\.0%"),
     "report": ("confirm bold.jsonl careful.jsonl --demo --out r.html", "Wrote r.html"),

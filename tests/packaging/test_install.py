@@ -79,6 +79,31 @@ def test_the_readmes_example_and_the_demo_run_from_another_folder(installed, sou
     assert all(name in shown for name in ("nev-bench", "web4-bench", "wci-bench"))
 
 
+@pytest.mark.parametrize("benchmark", ["nev", "web4", "wci"])
+def test_a_plain_install_scores_probes_and_gates(installed, benchmark, tmp_path):
+    script = f"""
+import importlib.util
+from nevkit.cli.main import main
+
+assert not any(map(importlib.util.find_spec, ["torch", "transformers", "playwright"]))
+for command in (
+    "run --engine lexical --out a",
+    "probe --engine lexical --out p",
+    "score a --format markdown",
+    "compare a a",
+    "leaderboard a",
+    "audit",
+    "report a --probes p --out a.html",
+):
+    name, *rest = command.split()
+    assert main([name, "{benchmark}", *rest, "--demo"]) == 0, command
+# On web4 the rules carry `lexical`, so no gate passes it.
+gate = main(["score", "{benchmark}", "a", "--demo", "--fail-under", "n_rows=1"])
+assert gate == {1 if benchmark == "web4" else 0}
+"""
+    assert "not official" in installed["wheel"].run("python", "-c", script, cwd=tmp_path)
+
+
 def test_all_three_install_the_same_files(installed):
     wheel, sdist, git = (
         {

@@ -25,7 +25,8 @@ _ABOUT = ("benchmark", "config", "split", "protocol", "data", "n_rows")
 def audit(scoring: Scoring, train: Train | None) -> ShownDict:
     """Check a benchmark's rows for flaws and, given `train`, for overlap with those records."""
     benchmark = scoring.selection.benchmark
-    selection = replace(scoring.selection, config=scoring.selection.config or benchmark.overview)
+    config = scoring.selection.config or benchmark.overview
+    selection = replace(scoring.selection, config=config, skips_broken=True)
     task = selection.task
     if task.info.request_format == "episode":
         raise BenchError(

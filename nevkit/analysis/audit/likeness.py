@@ -1,19 +1,14 @@
 """When two texts, requests or sites count as the same."""
 
 import json
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from nevkit.core import jsontext
 from nevkit.core.row import Request, site_column
+from nevkit.systemone.reading import folded
 from nevkit.systemone.records import part_of
-
-
-def folded(text: str) -> str:
-    """Without the differences of case, spacing and Unicode form that a reader passes over."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def likeness(value: object) -> str:

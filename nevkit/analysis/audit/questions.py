@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from operator import attrgetter
 from typing import Any
 
-from nevkit.analysis.audit.likeness import folded
 from nevkit.analysis.audit.skew import Skew
 from nevkit.core.benchmark import Finding
 from nevkit.core.errors import quoted
 from nevkit.core.row import Row, Slimmer
 from nevkit.systemone.grading import accepted_positions
-from nevkit.systemone.records import describe, part_of
+from nevkit.systemone.reading import reading
+from nevkit.systemone.records import part_of
 
 # The positions that a blind engine could favour, given the number of options.
 _POSITIONS: Mapping[str, Callable[[int], range]] = {
@@ -132,16 +132,9 @@ def _listed_elements(row: Row) -> set[str]:
 
 def _has_twin(options: Sequence[str], accepted: Sequence[int], criteria: Any) -> bool:
     descriptions = criteria.values() if isinstance(criteria, dict) else criteria
-    texts = list(map(_reading, options, descriptions))
+    texts = list(map(reading, options, descriptions))
     right = {texts[position] for position in accepted}
     return any(text in right for at, text in enumerate(texts) if at not in accepted)
-
-
-def _reading(name: str, description: object) -> str:
-    """What tells an option from the others. Its number does not."""
-    if isinstance(description, dict):
-        description = {key: value for key, value in description.items() if key != "index"}
-    return folded((describe(description) or name).removeprefix(f"[{name}]"))
 
 
 def _by_position(questions: Sequence[Question]) -> dict[str, Skew]:

@@ -55,7 +55,7 @@ def _baseline_tables(findings: Sequence[Finding], brief: Sequence[str]) -> Itera
 
 
 def _finding_parts(finding: Finding) -> Iterator[Part]:
-    paragraphs = [finding.summary]
+    paragraphs = finding.summary.split("\n")
     if finding.raised and finding.ids:
         paragraphs.append(f"Found in: {some(finding.ids)}")
     body = "\n".join(

@@ -1,7 +1,7 @@
 """A leaderboard's lines as plain data, and as tables to read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from nevkit.analysis.leaderboard.lines import Line
@@ -11,6 +11,7 @@ from nevkit.core.task import Task
 from nevkit.core.views import Part, Table, Text
 from nevkit.render.numbers import NOTHING, interval, number, percent
 
+BLIND = "blind baseline"
 _NOT_COMPARABLE = "not comparable"
 _CUT = "requests cut"
 _COUNTS = ("n_rows", "n_unanswered", "n_invalid")
@@ -18,15 +19,15 @@ _COUNTS = ("n_rows", "n_unanswered", "n_invalid")
 
 def records_of(task: Task, lines: Sequence[Line]) -> list[dict[str, Any]]:
     """Of a run's breakdowns only those that are published: others may name private things."""
-    published = [key for line in lines if line.result is None for key in line.row.figures]
+    published = [key for line in lines if line.is_published for key in line.row.figures]
     rates = [key for name in task.info.rates for key in (name, f"{name}_ci")]
     keys = dict.fromkeys([*rates, *task.info.others, *_COUNTS, *published])
     return [
         {
             "rank": line.rank,
             "name": line.row.name,
-            "id": None if line.result else line.row.id,
-            "published": line.result is None,
+            "id": line.row.id if line.is_published else None,
+            "published": line.is_published,
             "config": line.result.task.config if line.result else task.config,
             "split": line.row.split,
             "protocol": line.row.protocol,
@@ -39,6 +40,7 @@ def records_of(task: Task, lines: Sequence[Line]) -> list[dict[str, Any]]:
             "counts": dict(line.row.counts),
             "signature": str(line.result.signature) if line.result else None,
             "credit": line.row.credit,
+            **(asdict(line.blind) if line.blind else {}),
         }
         for line in lines
     ]
@@ -75,12 +77,14 @@ def board_parts(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> li
 def _named_apart(lines: Sequence[Line]) -> list[Line]:
     """A run of a published model has that model's name."""
     taken = {line.row.name for line in lines if line.result is not None}
-    return [
-        replace(line, row=replace(line.row, name=f"{line.row.name} (published)"))
-        if line.result is None and line.row.name in taken
-        else line
-        for line in lines
-    ]
+
+    def name(line: Line) -> str:
+        if line.blind:
+            return f"{line.row.name} ({BLIND})"
+        is_taken = line.is_published and line.row.name in taken
+        return f"{line.row.name} (published)" if is_taken else line.row.name
+
+    return [replace(line, row=replace(line.row, name=name(line))) for line in lines]
 
 
 def _marked(table: Table, lines: Sequence[Line]) -> Table:
@@ -103,7 +107,7 @@ def n_cut(line: Line) -> int | None:
 
 
 def notes_on(lines: Sequence[Line], intervals: bool) -> Iterator[str]:
-    """A ranked run's settings, who published the rows, and what their intervals leave out."""
+    """A ranked run's settings, who published the rows, their intervals, and the blind lines."""
     credited: dict[str, list[str]] = {}
     for line in lines:
         if line.rank and line.result and "settings" in line.result.signature.options:
@@ -116,6 +120,14 @@ def notes_on(lines: Sequence[Line], intervals: bool) -> Iterator[str]:
         yield "Nothing is published for these rows."
     elif intervals:
         yield "Intervals of published rows come from their counts alone, and may be too narrow."
+    for line in lines:
+        if blind := line.blind:
+            rows = f"rows of {blind.run}" if blind.run else f"{blind.data} rows"
+            yield (
+                f"{line.row.name} is the best {BLIND} (of {', '.join(blind.tried)}) on "
+                f"{line.row.figures['n_rows']:,} {rows} ({line.row.split}). It has no model, never "
+                "reads the instruction, and is not ranked."
+            )
 
 
 def rates_of(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[str]:
@@ -135,7 +147,7 @@ def _values(lines: Sequence[Line], name: str) -> list[Any]:
 
 
 def _title(task: Task, lines: Sequence[Line]) -> str:
-    leading = [line.row for line in lines if line.result is None]
+    leading = [line.row for line in lines if line.is_published]
     leading = leading or [line.row for line in lines[:1]]
     about = [task.config, *dict.fromkeys(row.split for row in leading)]
     for row in leading[:1]:

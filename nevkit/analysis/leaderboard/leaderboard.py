@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from nevkit import __version__
+from nevkit.analysis.leaderboard.blind import blind_lines
 from nevkit.analysis.leaderboard.entries import Named, score_entries
 from nevkit.analysis.leaderboard.layout import board_parts, flat_records, records_of
-from nevkit.analysis.leaderboard.lines import Line, board_task, lines_of, published_for, ranking_of
-from nevkit.core.task import Task
+from nevkit.analysis.leaderboard.lines import Terms, board_task, published_for
 from nevkit.render import csv, markdown
 from nevkit.render.shown import ShownDict
 from nevkit.scoring.judging import resolve_options
@@ -82,22 +82,26 @@ class Leaderboard(ShownDict):
 def leaderboard(runs: Sequence[Named], scoring: Scoring) -> Leaderboard:
     """Rank the runs among the published rows. With no run, it needs no data and no network."""
     entries, warnings = score_entries(runs, scoring)
-    task, lines, ranking = board_of(entries, scoring)
+    terms = terms_of(entries, scoring)
+    task, lines, ranking = terms.task, terms.lines(), terms.ranking
     if not entries:
         # What scoring a run would have refused.
         task.check_splits(replace(scoring.selection, config=task.config).data_options)
         resolve_options(task, [], scoring.options)
     values = {"format": LEADERBOARD_FORMAT, "benchmark": task.benchmark, "config": task.config}
-    values |= {"ranked_by": list(ranking), "rows": records_of(task, lines), "version": __version__}
+    lines += blind_lines(terms, lines)
+    records = list(zip(records_of(task, lines), lines, strict=True))
+    values |= {
+        "ranked_by": list(ranking),
+        "rows": [record for record, line in records if not line.blind],
+        # Apart from `rows`, where a program takes whatever is not published for its own run.
+        "blind_baselines": [record for record, line in records if line.blind],
+        "version": __version__,
+    }
     return Leaderboard(values, board_parts(task, lines, ranking), warnings)
 
 
-def board_of(
-    entries: Mapping[str, Result], scoring: Scoring
-) -> tuple[Task, Sequence[Line], Sequence[str]]:
-    """The board's task, its lines in order, and the rates that they are ranked by."""
+def terms_of(entries: Mapping[str, Result], scoring: Scoring) -> Terms:
     results, benchmark = list(entries.values()), scoring.selection.benchmark
     task = board_task(benchmark, scoring.selection.config, results)
-    published = published_for(task, results, scoring)
-    lines = lines_of(task, benchmark.overview, published, entries)
-    return task, lines, ranking_of(task, published, results)
+    return Terms(task, benchmark.overview, published_for(task, results, scoring), entries)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
 from nevkit.analysis.published import is_part, mismatches, published_interval, published_rows
 from nevkit.core.benchmark import Benchmark, LeaderboardRow
@@ -19,6 +20,19 @@ _OWN_DATA = frozenset({"custom"})
 
 
 @dataclass(frozen=True)
+class Blind:
+    """What stands behind the line of a blind baseline."""
+
+    tried: Sequence[str]
+    """The baselines of which it is the best."""
+    config: str
+    data: str
+    signature: str
+    run: str | None = None
+    """The run whose rows it answered. None for figures that ship with the package."""
+
+
+@dataclass(frozen=True)
 class Line:
     row: LeaderboardRow
     """Its `caveat` holds the reasons, and its figures their intervals."""
@@ -28,6 +42,11 @@ class Line:
     whole: bool = True
     """Whether it covers the board's config. A run of one approach has cells, but no rank."""
     rank: int | None = None
+    blind: Blind | None = None
+
+    @property
+    def is_published(self) -> bool:
+        return self.result is None and self.blind is None
 
 
 def board_task(benchmark: Benchmark, config: str | None, results: Sequence[Result]) -> Task:
@@ -83,36 +102,52 @@ def ranking_of(
     return task.info.ranking or (stated or task.info.rates)[:1]
 
 
-def lines_of(
-    task: Task,
-    overview: str | None,
-    published: Sequence[LeaderboardRow],
-    entries: Mapping[str, Result],
-) -> list[Line]:
-    ranking = ranking_of(task, published, entries.values())
-    are_own = _are_own(task, entries.values())
-    lines = [Line(_with_intervals(task, s), [s.caveat] if s.caveat else []) for s in published]
-    own = {name: _row_of(name, result) for name, result in entries.items()}
-    # With nothing published, the first run sets the terms.
-    bars = published or list(own.values())[:1]
-    for name, result in entries.items():
-        bar = next((bar for bar in bars if bar.split == result.signature.split), bars[0])
+class Terms:
+    """What a run is held against: the published rows or, with none, the first run."""
+
+    def __init__(
+        self,
+        task: Task,
+        overview: str | None,
+        published: Sequence[LeaderboardRow],
+        entries: Mapping[str, Result],
+    ) -> None:
+        self.task, self.published, self.entries = task, published, entries
+        self.ranking = ranking_of(task, published, entries.values())
+        self._overview, self._are_own = overview, _are_own(task, entries.values())
+        self._bars = published or [row_of(*entry) for entry in list(entries.items())[:1]]
+
+    def lines(self) -> list[Line]:
+        task = self.task
+        lines = [
+            Line(_with_intervals(task, row), [row.caveat] if row.caveat else [])
+            for row in self.published
+        ]
+        lines += [self.line(name, result) for name, result in self.entries.items()]
+        return _ranked(task, lines, self.ranking)
+
+    def line(self, name: str, result: Result) -> Line:
+        task, row, signature = self.task, row_of(name, result), result.signature
+        bar = next((bar for bar in self._bars if bar.split == signature.split), self._bars[0])
         whole = result.task.config == task.config
-        reasons = list(mismatches(result, bar, _OWN_DATA if are_own else COMPARABLE_DATA))
-        if are_own and not reasons and result.signature.source != entries[bar.id].signature.source:
+        reasons = list(mismatches(result, bar, _OWN_DATA if self._are_own else COMPARABLE_DATA))
+        if (
+            self._are_own
+            and not reasons
+            and signature.source != self.entries[bar.id].signature.source
+        ):
             reasons.append(f"other data than {bar.name}")
-        if not whole and not (task.config == overview and task.info.rule == result.task.info.rule):
+        is_covered = task.config == self._overview and task.info.rule == result.task.info.rule
+        if not whole and not is_covered:
             reasons.insert(0, f"config {result.task.config}, not {task.config}")
         # The bar's row count says nothing of another config's, or of another split's.
-        sized = whole and bar.split == result.signature.split and bool(published)
-        if is_part(result, bar if sized else own[name]) and not _is_head(result, published):
+        sized = whole and bar.split == signature.split and bool(self.published)
+        if is_part(result, bar if sized else row) and not _is_head(result, self.published):
             reasons.append("only a part of the rows")
-        counted, total = (own[name].counts.get(n, 0) for n in (ranking[0], task.info.rates[0]))
+        counted, total = (row.counts.get(n, 0) for n in (self.ranking[0], task.info.rates[0]))
         if counted < MIN_ANSWERED * total:
             reasons.append(f"answered only {counted:,} of {total:,}")
-        row = replace(own[name], caveat="; ".join(reasons) or None)
-        lines.append(Line(row, reasons, result, whole))
-    return _ranked(task, lines, ranking)
+        return Line(replace(row, caveat="; ".join(reasons) or None), reasons, result, whole)
 
 
 def _is_head(result: Result, published: Sequence[LeaderboardRow]) -> bool:
@@ -132,7 +167,7 @@ def _with_intervals(task: Task, row: LeaderboardRow) -> LeaderboardRow:
     return replace(row, figures={**row.figures, **intervals})
 
 
-def _row_of(name: str, result: Result) -> LeaderboardRow:
+def row_of(name: str, result: Result) -> LeaderboardRow:
     verdicts, signed = result.leading_verdicts(), result.task.info.signed(result.options)
     return LeaderboardRow(
         id=name,
@@ -145,6 +180,12 @@ def _row_of(name: str, result: Result) -> LeaderboardRow:
     )
 
 
+def best_first(task: Task, figures: Mapping[str, Any], rates: Sequence[str]) -> list[float]:
+    """A key to sort by."""
+    values = ((figures.get(name), task.info.by_name[name]) for name in rates)
+    return [math.inf if v is None else -v if m.higher_is_better else v for v, m in values]
+
+
 def _ranked(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[Line]:
     """Each split on its own, best first; then, with no rank, what cannot be compared."""
     splits = list(dict.fromkeys(line.row.split for line in lines))
@@ -153,8 +194,7 @@ def _ranked(task: Task, lines: Sequence[Line], ranking: Sequence[str]) -> list[L
         return bool(line.reasons), not line.whole, splits.index(line.row.split)
 
     def scores(line: Line) -> list[float]:
-        values = ((line.row.figures.get(name), task.info.by_name[name]) for name in ranking)
-        return [math.inf if v is None else -v if m.higher_is_better else v for v, m in values]
+        return best_first(task, line.row.figures, ranking)
 
     ranked = []
     for _, grouped in groupby(sorted(lines, key=group), group):

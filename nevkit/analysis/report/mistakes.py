@@ -17,9 +17,9 @@ from nevkit.core.row import Reference, Row, site_column
 from nevkit.core.task import Task
 from nevkit.core.verdict import Verdict
 from nevkit.core.views import Drawing, Mistake, Part, Table, Text
-from nevkit.render.numbers import percent
 from nevkit.scoring.summary import leading
 from nevkit.systemone.protocol import options_of
+from nevkit.systemone.why import why_without_text
 
 MAX_MISTAKES = 20_000
 """Listed for each run."""
@@ -105,11 +105,10 @@ class Listing:
         for question in verdict.questions:
             if question.correct:
                 continue
-            chosen, why = f"({question.status})", f"{question.status} answer"
+            chosen = f"({question.status})"
             if question.status == "valid":
-                chosen, why = open_option(question, question.chosen), "chose another option"
-                if question.confidence is not None:
-                    why += f", and gave the right one {percent(question.p_label)}"
+                chosen = open_option(question, question.chosen)
+            why = why_without_text(reference, question, verdict)
             right = " or ".join(open_option(question, label) for label in question.accept)
             yield Mistake(question.kind, site, "", chosen, right, why)
         if not verdict.questions:

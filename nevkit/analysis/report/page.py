@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from typing import Any
 
 from nevkit import __version__
 from nevkit.analysis.report import confidence, scores
@@ -12,6 +13,7 @@ from nevkit.analysis.report.entry import Entry
 from nevkit.analysis.report.markup import Markup, Node, tag
 from nevkit.analysis.report.mistakes import Listing
 from nevkit.analysis.report.privacy import Aliases
+from nevkit.analysis.report.probes import probe_panels
 from nevkit.analysis.report.ranking import leaderboard_panel
 from nevkit.core.row import COMPARABLE_DATA
 from nevkit.scoring.score import Scoring
@@ -21,7 +23,7 @@ GENERATOR = "nev-bench report"
 _DECIDERS = {"engine": "the engine", "rule": "the rules", "default": "the default"}
 
 
-def page(entries: Sequence[Entry], scoring: Scoring) -> str:
+def page(entries: Sequence[Entry], scoring: Scoring, probes: Sequence[Mapping[str, Any]]) -> str:
     style, script = (
         resources.files("nevkit.analysis.report").joinpath(name).read_text(encoding="utf-8")
         for name in ("page.css", "page.js")
@@ -37,6 +39,7 @@ def page(entries: Sequence[Entry], scoring: Scoring) -> str:
             scores.side_by_side(entries, scoring),
         ),
         "leaderboard": ("Leaderboard", leaderboard_panel(entries, scoring)),
+        "probes": ("Probes", list(probe_panels(probes))),
         "calibration": ("Calibration", confidence.calibration(entries)),
         "operations": ("Operations", tag("div.pair", matrices) if matrices else None),
         "breakdowns": ("Breakdowns", groups),

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nevkit.analysis.leaderboard.layout import n_cut, notes_on, rates_of
-from nevkit.analysis.leaderboard.leaderboard import board_of
+from nevkit.analysis.leaderboard.blind import blind_lines
+from nevkit.analysis.leaderboard.layout import BLIND, n_cut, notes_on, rates_of
+from nevkit.analysis.leaderboard.leaderboard import terms_of
 from nevkit.analysis.leaderboard.lines import Line
 from nevkit.analysis.report.charts import rate_cell
 from nevkit.analysis.report.entry import Entry
@@ -17,10 +18,12 @@ def leaderboard_panel(entries: Sequence[Entry], scoring: Scoring) -> Markup | No
     """None unless some run may stand beside a published row."""
     benchmark = registry.benchmark(entries[0].result.task.benchmark)
     scoring = replace(scoring, selection=replace(scoring.selection, benchmark=benchmark))
-    task, lines, ranking = board_of({e.name: e.result for e in entries}, scoring)
+    terms = terms_of({entry.name: entry.result for entry in entries}, scoring)
+    task, lines, ranking = terms.task, terms.lines(), terms.ranking
     own = [line for line in lines if line.result is not None]
     if len(own) == len(lines) or all(line.reasons for line in own):
         return None
+    lines += blind_lines(terms, lines)
     colours = {entry.name: entry.colour for entry in entries}
     several_splits = len({line.row.split for line in lines}) > 1
 
@@ -29,7 +32,8 @@ def leaderboard_panel(entries: Sequence[Entry], scoring: Scoring) -> Markup | No
 
     def label(line: Line) -> Node:
         notes = [
-            "published" if line.result is None else None,
+            "published" if line.is_published else None,
+            f"{BLIND}, not ranked" if line.blind else None,
             line.row.split if several_splits else None,
             f"{n_cut(line):,} requests cut" if n_cut(line) else None,
             f"not comparable: {line.row.caveat}" if line.reasons else None,

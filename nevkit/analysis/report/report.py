@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 from nevkit.analysis.leaderboard.entries import Named, score_entries
+from nevkit.analysis.probe.saved import read_results
 from nevkit.analysis.report.entry import Entry
 from nevkit.analysis.report.page import GENERATOR, page
 from nevkit.core.errors import BenchError
@@ -33,11 +34,16 @@ class Report(Shown):
 
 
 def report(
-    runs: Sequence[Named], scoring: Scoring, path: Path | None, include_private: bool = False
+    runs: Sequence[Named],
+    scoring: Scoring,
+    path: Path | None,
+    include_private: bool = False,
+    probes: object = None,
 ) -> Report:
     """One page for one or more runs; the others are compared with the first."""
     if path is not None:
         check_replaceable(path, _is_report, "a report")
+    probed = read_results(probes, scoring.selection.benchmark.name)
     entries: list[Entry] = []
     private = False
     results, warnings = score_entries(runs, scoring)
@@ -51,7 +57,7 @@ def report(
         warnings.append(
             "This report holds private test text. Do not publish it, or a notebook that shows it."
         )
-    html = page(entries, scoring)
+    html = page(entries, scoring, probed)
     if path is not None:
         with writing(path) as stream:
             stream.write(html.encode())

@@ -12,8 +12,13 @@ from nevkit.core.info import Metric
 from nevkit.core.verdict import pooled
 from nevkit.render.numbers import NOTHING, interval, number, percent
 from nevkit.scoring.score import Scoring
+from nevkit.scoring.statistics.intervals import ALPHA
 
 _COUNTS = {"n_rows": "Rows", "n_unanswered": "Unanswered", "n_invalid": "Invalid"}
+_LISTED = (
+    f"The main rates, and every other rate whose p is below {ALPHA:g}. Each is tested on its own, "
+    "so among many, one may differ by chance."
+)
 
 
 def headline(entries: Sequence[Entry]) -> Markup:
@@ -90,7 +95,8 @@ def _differences(first: Entry, others: Sequence[Entry], scoring: Scoring) -> Mar
             notes.append(f"{entry.name} (A) and {first.name} (B). {error}")
             continue
         # A run can win the headline and lose where it matters, as web4's useless engines do.
-        names = dict.fromkeys([found["figure"], *first.result.task.info.brief_rates])
+        differing = [name for name, its in found["figures"].items() if its["p_value"] < ALPHA]
+        names = dict.fromkeys([found["figure"], *first.result.task.info.brief_rates, *differing])
         lines += [
             (None if at else entry.label, *_difference(metrics[name].label, found["figures"][name]))
             for at, name in enumerate(name for name in names if name in found["figures"])
@@ -101,7 +107,7 @@ def _differences(first: Entry, others: Sequence[Entry], scoring: Scoring) -> Mar
         "div.panel",
         tag("h3", "Row by row against ", first.label),
         table(header, lines, "differences"),
-        (tag("p.note", note) for note in notes),
+        (tag("p.note", note) for note in (*notes, _LISTED)),
     )
 
 

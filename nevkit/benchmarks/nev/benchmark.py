@@ -1,7 +1,7 @@
 """nev-bench, as shared code sees it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from nevkit.benchmarks.nev import heldout
 from nevkit.benchmarks.nev.flows.task import FlowsTask
@@ -11,6 +11,8 @@ from nevkit.benchmarks.nev.miniwob.task import MiniwobTask
 from nevkit.benchmarks.nev.scripted.answers import SCRIPTED
 from nevkit.benchmarks.nev.webchain.task import WebchainSteps
 from nevkit.core.benchmark import Baseline, Benchmark, LeaderboardRow
+from nevkit.core.options import DataOptions
+from nevkit.core.probe import Probe
 from nevkit.core.row import Reference
 from nevkit.core.task import Task
 from nevkit.systemone.baselines import BASELINES
@@ -27,6 +29,12 @@ def _published(task: Task) -> list[LeaderboardRow]:
     if isinstance(task, tasks.Mind2WebTask):
         return tasks.published_rows(task.variant)
     return heldout.published_rows() if isinstance(task, heldout.HeldoutTask) else []
+
+
+def _probes(task: Task, options: DataOptions) -> Sequence[Probe]:
+    from nevkit.systemone.probes import STEP_PROBES
+
+    return STEP_PROBES if task.info.request_format == "systemone" else ()
 
 
 def _is_mind2web(reference: Reference) -> bool:
@@ -55,6 +63,7 @@ BENCHMARK = Benchmark(
     ],
     baselines=_baselines,
     published=_published,
+    probes=_probes,
     private_configs=[task.config for task in tasks.TASKS],
     private_source="Mind2Web",
     is_private=_is_mind2web,

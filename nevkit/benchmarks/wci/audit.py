@@ -17,6 +17,7 @@ from nevkit.benchmarks.wci.protocol import (
 )
 from nevkit.benchmarks.wci.scenario import Scenario
 from nevkit.benchmarks.wci.source import open_suite
+from nevkit.benchmarks.wci.verify import ground_truth, verify
 from nevkit.core.benchmark import Finding
 from nevkit.core.errors import some
 from nevkit.core.options import DataOptions
@@ -42,7 +43,8 @@ class _Judging:
 
 
 def findings(approaches: Sequence[str], options: DataOptions) -> Iterator[Finding]:
-    scenarios = open_suite(options).scenarios
+    suite = open_suite(options)
+    scenarios, verified = suite.scenarios, {}
     hidden: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     hints: defaultdict[str, dict[str, _Hint]] = defaultdict(dict)
     pages: dict[str, _Judging] = {}
@@ -50,6 +52,7 @@ def findings(approaches: Sequence[str], options: DataOptions) -> Iterator[Findin
     # One scenario's trees at a time are in memory.
     for scenario in scenarios:
         prompter = Prompter(scenario)
+        verified[scenario.id] = verify(prompter)
         for kind in (*PROTOCOLS, SINGLE_SHOT):
             for approach in approaches:
                 prompt = _prompt(prompter, kind, approach)
@@ -62,6 +65,7 @@ def findings(approaches: Sequence[str], options: DataOptions) -> Iterator[Findin
         if hints and all(node.id != scenario.truth.node_id for node in prompter.nodes):
             no_node.append(scenario.id)
     protocol = protocol_of(options)
+    yield ground_truth(verified, suite.broken)
     yield _missing_targets(hidden, protocol, len(scenarios))
     if hints:
         yield _give_aways(hints[protocol], hints[SINGLE_SHOT])

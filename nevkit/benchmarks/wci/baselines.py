@@ -10,13 +10,13 @@ from nevkit.core.row import Request
 from nevkit.systemone.baselines import words
 
 
-def _engine(pick: Callable[[Asked, str], Option]) -> Baseline:
+def _engine(pick: Callable[[Asked, str], Option], *, is_blind: bool = False) -> Baseline:
     def answer(request: Request) -> str:
         user = request["messages"][-1]["content"]
         asked = read_prompt(user)
         return asked.reply(pick(asked, user) if asked.options else None)
 
-    return Baseline(answer)
+    return Baseline(answer, is_blind=is_blind)
 
 
 def _randomly(asked: Asked, user: str) -> Option:
@@ -33,8 +33,8 @@ def _blindly(asked: Asked, _: str) -> Option:
 
 
 BASELINES = {
-    "random": _engine(_randomly),
-    "first": _engine(lambda asked, _: asked.options[0]),
+    "random": _engine(_randomly, is_blind=True),
+    "first": _engine(lambda asked, _: asked.options[0], is_blind=True),
     "lexical": _engine(_lexically),
-    "goal-blind": _engine(_blindly),
+    "goal-blind": _engine(_blindly, is_blind=True),
 }

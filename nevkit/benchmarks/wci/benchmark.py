@@ -10,6 +10,7 @@ from nevkit.benchmarks.wci.systemone import SystemOneTask
 from nevkit.benchmarks.wci.task import ApproachTask, ScenariosConfig
 from nevkit.core.benchmark import Baseline, Benchmark, Finding, UpstreamFormat
 from nevkit.core.options import DataOptions
+from nevkit.core.probe import Probe
 from nevkit.core.task import Task
 from nevkit.systemone import baselines
 
@@ -38,6 +39,13 @@ def _audit(task: Task, options: DataOptions) -> Iterable[Finding]:
     return findings(_approaches(task), options) if _approaches(task) else ()
 
 
+def _probes(task: Task, options: DataOptions) -> Sequence[Probe]:
+    from nevkit.benchmarks.wci.probes import prompt_probes
+    from nevkit.systemone.probes import STEP_PROBES
+
+    return prompt_probes(options) if _approaches(task) else STEP_PROBES
+
+
 BENCHMARK = Benchmark(
     name=NAME,
     description="name the control for a goal",
@@ -57,5 +65,6 @@ BENCHMARK = Benchmark(
     published=lambda task: published_rows(_approaches(task)) if _approaches(task) else (),
     board=lambda task, rows: board(rows) if len(_approaches(task)) > 1 else None,
     audit=_audit,
+    probes=_probes,
     upstream_format=UpstreamFormat(is_report, read_report, report_of),
 )

@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from nevkit.benchmarks.javascript import to_text, trim
 from nevkit.benchmarks.wci import plans
 from nevkit.benchmarks.wci.answers import element_text, find_element, leading_index, node_texts
-from nevkit.benchmarks.wci.outcomes import Outcome, index_outcome, node_outcome, selector_outcome
+from nevkit.benchmarks.wci.outcomes import (
+    Outcome,
+    index_outcome,
+    node_outcome,
+    page_index,
+    selector_outcome,
+)
 from nevkit.benchmarks.wci.page import JudgedPage
 from nevkit.benchmarks.wci.verdict import Reason
 from nevkit.core.row import Reference
@@ -25,7 +31,8 @@ def corrected_outcome(reference: Reference, reply: str, page: JudgedPage | None)
         if isinstance(answer, str):
             later = selector_outcome(page, answer, frozenset({page.target}))
         else:
-            later = index_outcome(page, answer, frozenset({page.parsed_target}), scripted=False)
+            index = page_index(reference, answer)
+            later = index_outcome(page, index, frozenset({page.parsed_target}), scripted=False)
         if later.reason not in _UNREAD:
             return later
         outcome = later if outcome.answer is None else outcome

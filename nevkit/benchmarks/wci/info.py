@@ -48,7 +48,11 @@ METRICS = [
     Metric("official_final_action_accuracy", "Official final action accuracy", _BESIDE),
     Metric("decoy_rate", "Decoy rate", "Replies that name a decoy control", higher_is_better=False),
     Metric(
-        "flow_coverage", "Flow coverage", "Share of the expected steps in a plan", kind="number"
+        "flow_coverage",
+        "Flow coverage",
+        "Share of the expected steps in a plan",
+        kind="number",
+        is_share=True,
     ),
     Metric("prompt_tokens", "Prompt tokens", "Estimated size of a prompt", False, "number", True),
 ]

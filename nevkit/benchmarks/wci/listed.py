@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nevkit.benchmarks.wci.protocol import APPROACHES, fixed
 from nevkit.benchmarks.wci.scenario import without_closing_rule
 from nevkit.benchmarks.wci.tree import Tree
 from nevkit.core import jsontext
 from nevkit.core.candidates import Candidate, Candidates
+from nevkit.core.errors import BenchError
 from nevkit.core.row import Request
 from nevkit.pages.html import parse_html
 
@@ -47,21 +49,46 @@ def candidates_of(request: Request) -> Candidates:
     return Candidates(asked.goal, listed, asked.reply)
 
 
-def read_prompt(user: str) -> Asked:
+class Parts(NamedTuple):
+    """A user message around its representation of the page."""
+
+    approach: str
+    flow: Sequence[str] | None
+    before: Sequence[str]
+    """Its lines up to the heading, with that."""
+    shown: str
+    after: Sequence[str]
+
+    def text(self) -> str:
+        return "\n".join([*self.before, self.shown, *self.after])
+
+
+def split_prompt(user: str) -> Parts:
     headings = {
         fixed()["approaches"][approach][key]: approach
         for approach in APPROACHES
         for key in ("heading", "single_shot_heading")
     }
     lines = user.split("\n")
-    at = next(index for index, line in enumerate(lines) if line in headings)
+    at = next((index for index, line in enumerate(lines) if line in headings), None)
+    if at is None:
+        raise BenchError(
+            "This prompt has none of WCI's headings, such as `WCI_NODES:`, so its list of elements "
+            "cannot be found. If you edited the requests, keep that line."
+        )
     flows = (line[6:].split(" → ") for line in lines[:at] if line.startswith("FLOW: "))
     flow = next(flows, None)
-    shown = "\n".join(lines[at + 1 : None if flow is None else -1])
+    end = len(lines) if flow is None else -1
+    shown = "\n".join(lines[at + 1 : end])
+    return Parts(headings[lines[at]], flow, lines[: at + 1], shown, lines[end:])
+
+
+def read_prompt(user: str) -> Asked:
+    parts = split_prompt(user)
     return Asked(
-        without_closing_rule(lines[0].removeprefix("GOAL: ")),
-        flow,
-        list(_READERS.get(headings[lines[at]], _nodes)(shown)),
+        without_closing_rule(parts.before[0].removeprefix("GOAL: ")),
+        parts.flow,
+        list(_READERS.get(parts.approach, _nodes)(parts.shown)),
     )
 
 

@@ -39,7 +39,8 @@ def official_outcome(reference: Reference, plan: Plan, page: JudgedPage | None) 
     if isinstance(answer, str):
         outcome = selector_outcome(page, answer, page.accepted)
     else:
-        outcome = index_outcome(page, answer, page.accepted_by_index, scripted=True)
+        index = page_index(reference, answer)
+        outcome = index_outcome(page, index, page.accepted_by_index, scripted=True)
     if outcome.reason in _REFUSALS and page.doubt:
         return Outcome(Reason.UNSUPPORTED, outcome.answer, page.doubt)
     return outcome
@@ -70,6 +71,12 @@ def selector_outcome(page: JudgedPage, selector: str, accepted: frozenset[int | 
         return Outcome(Reason.PASSED, selector)
     detail = page.tree.describe(found[0]) if found[0] >= 0 else ""
     return Outcome(_miss(page, found[0]), selector, detail)
+
+
+def page_index(reference: Reference, shown: Index) -> Index:
+    """A probe lists the candidates in another `order` than the page has them."""
+    order = reference.get("order", ())
+    return float(order[int(shown)]) if shown < len(order) else shown
 
 
 def index_outcome(

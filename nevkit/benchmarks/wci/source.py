@@ -1,14 +1,15 @@
 """Finding and reading WCI's scenarios: the pinned commit, a clone, a folder, a zip or a mirror."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from nevkit.benchmarks.wci.protocol import data_file, fixed
 from nevkit.benchmarks.wci.scenario import Scenario, field, read_tasks, read_truth
 from nevkit.core import jsontext
-from nevkit.core.errors import BenchError, quoted, some
+from nevkit.core.errors import BenchError, UnreachableError, quoted, some
 from nevkit.core.options import DataOptions
+from nevkit.pages.html import parse_html
 from nevkit.sources.folders import Folder, Mirror, open_folder
 from nevkit.sources.jsonfiles import read_json
 from nevkit.sources.text import read_text
@@ -26,7 +27,9 @@ class Suite:
     """For `Origin.source`."""
     data: str
     """For `Origin.data`: `official`, `changed`, `custom` or `demo`."""
-    warnings: Sequence[str] = ()
+    warnings: Sequence[str]
+    broken: Mapping[str, str]
+    """The scenarios that were left out, each with its cause."""
 
     @property
     def fingerprint(self) -> str:
@@ -40,27 +43,53 @@ def open_suite(options: DataOptions) -> Suite:
         top = open_folder(fixed()["archive"].format(commit=fixed()["commit"]), pinned=True)
     else:
         top = open_folder(options.data_dir)
+    broken: dict[str, str] = {}
+    # A fault in the pinned download is damage, and the cure is to fetch it again.
+    is_lenient = options.skips_broken and options.data_dir is not None
     try:
-        scenarios = read_scenarios(top)
+        scenarios = read_scenarios(top, broken if is_lenient else None)
     except BenchError:
         top.forget()
         raise
+    if broken:
+        top.warnings.append(f"Left out, as they cannot be read: the scenarios {some(broken)}.")
     digest = jsontext.digest(*sorted(scenario.digest for scenario in scenarios))[:16]
     data = "demo" if options.demo else _data_kind(scenarios, top)
-    return Suite(scenarios, digest, data, top.warnings)
+    return Suite(scenarios, digest, data, top.warnings, broken)
 
 
-def read_scenarios(top: Folder) -> tuple[Scenario, ...]:
+def read_scenarios(top: Folder, broken: dict[str, str] | None = None) -> tuple[Scenario, ...]:
+    """Given `broken`, a scenario that cannot be read is put there, with its cause."""
     folder = _scenario_folder(top)
     truths = _json(folder, _TRUTH)
-    scenarios = tuple(_scenario(folder, id, truths) for id in _listed(folder))
-    tasks = Counter(task.id for scenario in scenarios for task in scenario.tasks)
-    if repeated := [id for id, count in tasks.items() if count > 1]:
+    scenarios: list[Scenario] = []
+    taken: set[str] = set()
+    for id in _listed(folder):
+        try:
+            scenario = _scenario(folder, id, truths)
+            _check_task_ids(scenario, taken)
+            if broken is not None and not scenario.pinned:
+                parse_html(scenario.raw, f"{scenario.location}/raw.html")
+                parse_html(scenario.annotated, f"{scenario.location}/annotated.html")
+        except BenchError as error:
+            if broken is None or isinstance(error, UnreachableError):
+                raise
+            broken[id] = str(error)
+        else:
+            scenarios.append(scenario)
+            taken.update(task.id for task in scenario.tasks)
+    if broken and not scenarios:
+        raise BenchError("\n".join(["No scenario can be read.", *dict.fromkeys(broken.values())]))
+    return tuple(scenarios)
+
+
+def _check_task_ids(scenario: Scenario, taken: Container[str]) -> None:
+    tasks = Counter(task.id for task in scenario.tasks)
+    if repeated := [id for id, count in tasks.items() if count > 1 or id in taken]:
         raise BenchError(
-            f"{folder.location('')}: several tasks have the id {some(repeated)}. Give each task in "
+            f"{scenario.location}: several tasks have the id {some(repeated)}. Give each task in "
             "meta.json an id of its own, such as <scenario>.multi-step.primary."
         )
-    return scenarios
 
 
 def _scenario_folder(top: Folder) -> Folder:

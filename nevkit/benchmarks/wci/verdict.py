@@ -58,6 +58,9 @@ class ReplyVerdict(Verdict):
     def loss(self) -> str | None:
         return self.archived.loss if self.archived else None
 
+    def choices(self) -> dict[str, Any]:
+        return {"final_action": self.answer}
+
     def outcome(self) -> dict[str, Any]:
         line: dict[str, Any] = {
             "correct": self.correct,

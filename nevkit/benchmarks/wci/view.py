@@ -17,7 +17,7 @@ def view_reply(row: Row, verdict: ReplyVerdict | None) -> list[Part]:
         ("target in the prompt", "yes" if columns["target_visible"] else "no"),
     ]
     if verdict is not None:
-        facts += [("answer", _chosen(verdict)), ("verdict", _why(row, verdict))]
+        facts += [("answer", _chosen(verdict)), ("verdict", _verdict(row, verdict))]
         if verdict.coverage is not None:
             facts.append(("coverage", f"{verdict.coverage:g}"))
     parts: list[Part] = [Table(row.id, (), facts)]
@@ -29,6 +29,8 @@ def view_reply(row: Row, verdict: ReplyVerdict | None) -> list[Part]:
 
 
 def mistake(row: Row, verdict: ReplyVerdict) -> Mistake:
+    from nevkit.benchmarks.wci.why import causes
+
     columns = row.columns
     return Mistake(
         kind=verdict.reason.value,
@@ -36,7 +38,7 @@ def mistake(row: Row, verdict: ReplyVerdict) -> Mistake:
         asked=f"{columns['goal']} ({columns['approach']})",
         chosen=_chosen(verdict),
         right=str(columns["expected"]),
-        why=_why(row, verdict),
+        why="; ".join(causes(row, verdict)),
     )
 
 
@@ -44,7 +46,7 @@ def _chosen(verdict: ReplyVerdict) -> str:
     return _abridged(verdict.answer or verdict.reply or "(nothing)", _MAX_CELL)
 
 
-def _why(row: Row, verdict: ReplyVerdict) -> str:
+def _verdict(row: Row, verdict: ReplyVerdict) -> str:
     why = ": ".join(filter(None, [verdict.reason.value, verdict.detail]))
     if not row.columns["target_visible"] and verdict.reason is not Reason.PASSED:
         why += " (the prompt does not show the target)"

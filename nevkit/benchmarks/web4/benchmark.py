@@ -1,6 +1,6 @@
 """web4-bench, as shared code sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nevkit.benchmarks.web4 import items
@@ -16,6 +16,7 @@ from nevkit.benchmarks.web4.task import Web4Task
 from nevkit.core.benchmark import Benchmark, Finding, ReferencesOf, Submission, UpstreamFormat
 from nevkit.core.options import DataOptions
 from nevkit.core.prediction import Run
+from nevkit.core.probe import Probe
 from nevkit.core.task import Task
 from nevkit.systemone.baselines import BASELINES
 
@@ -25,6 +26,12 @@ def _audit(task: Task, options: DataOptions) -> Iterable[Finding]:
 
     source = task.open(options)
     return audit_rows([row for split in SPLITS for row in source.rows(split)])
+
+
+def _probes(task: Task, options: DataOptions) -> Sequence[Probe]:
+    from nevkit.benchmarks.web4.probes import PROBES
+
+    return PROBES
 
 
 def _read(path: Path, rows: ReferencesOf) -> list[Run]:
@@ -46,6 +53,7 @@ BENCHMARK = Benchmark(
     baselines=lambda task: {**BASELINES, RULES_ENGINE: RULES},
     published=lambda task: published_rows(),
     audit=_audit,
+    probes=_probes,
     upstream_format=UpstreamFormat(is_submission, _read, score_object_of),
     submission=Submission(list(FACTS.values()), write_entry),
 )

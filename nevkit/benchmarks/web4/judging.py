@@ -94,6 +94,9 @@ class PageVerdict(Verdict):
     def rejected_answers(self) -> Container[tuple[int, str]]:
         return self.item.rejected
 
+    def choices(self) -> dict[str, Any]:
+        return {name: answer.outcome for name, answer in self.item.first.items()}
+
     def outcome(self) -> dict[str, Any]:
         counts = self.counts
         return {

@@ -8,11 +8,11 @@ from nevkit.benchmarks.web4 import items
 from nevkit.benchmarks.web4.judging import MAX_REPEATS, PageVerdict, judge_items, page_verdicts
 from nevkit.benchmarks.web4.meta import META, check_dataset
 from nevkit.benchmarks.web4.source import SPLITS, open_dataset
-from nevkit.benchmarks.web4.summary import summarise_items
+from nevkit.benchmarks.web4.summary import is_whole, summarise_items
 from nevkit.benchmarks.web4.view import item_mistakes, view_item
 from nevkit.benchmarks.web4.warnings import warnings_of
 from nevkit.core import jsontext
-from nevkit.core.info import Metric, TaskInfo
+from nevkit.core.info import Fallback, Metric, TaskInfo
 from nevkit.core.options import DataOptions, Options
 from nevkit.core.prediction import Prediction
 from nevkit.core.row import Reference, Row
@@ -35,6 +35,16 @@ METRICS = (
         "challenge_through_rules", "Challenge through rules", "Only by the rules", False, "number"
     ),
 )
+THE_RULES = Fallback(
+    name="the rules",
+    share="rules_share",
+    own_share="engine_share",
+    unaided={
+        "decision_accuracy": "engine_only_decision_accuracy",
+        "invariant_pass_rate": "engine_only_invariant_pass_rate",
+    },
+    own_rate="raw_accuracy",
+)
 
 
 class Web4Task(Task):
@@ -52,6 +62,8 @@ class Web4Task(Task):
         # The rules lift decision accuracy for an engine that knows nothing.
         training_metric="raw_accuracy",
         flags={"decided_by_rules": lambda figures: (figures["rules_share"] or 0) > 0.5},
+        fallback=THE_RULES,
+        is_whole=lambda verdicts: is_whole(page_verdicts(verdicts)),
         max_repeats=MAX_REPEATS,
         address_variables=["W4_LOCAL_ENGINE_URL", "JEV_URL"],
     )

@@ -6,11 +6,20 @@ from typing import Any
 
 from nevkit.benchmarks.web4.answers import Answer
 from nevkit.benchmarks.web4.judging import PageVerdict
-from nevkit.benchmarks.web4.manifests import LEVELS, RELEVANCE, SALIENCE, Value
+from nevkit.benchmarks.web4.manifests import (
+    COMPONENT,
+    LEVELS,
+    PROMINENCE,
+    REGION,
+    RELEVANCE,
+    SALIENCE,
+    Value,
+)
 from nevkit.benchmarks.web4.page import DEFAULT, ENGINE, REGIONS, RULE, Page, Placement
 from nevkit.core.row import Row
 from nevkit.core.views import Block, Drawing, Mistake, Part, Table, Text
 from nevkit.systemone.records import describe, part_of
+from nevkit.systemone.why import odds
 
 Label = Mapping[str, Any]
 _WHO = {ENGINE: "the engine", RULE: "the rules", DEFAULT: "the default"}
@@ -25,6 +34,13 @@ _INVARIANTS = {
     "component": "{source} is shown as {in}",
     "region": "{source} is in {in}",
     "above": "{source} is above {below}",
+}
+_RESTS_ON = {
+    "absent": (RELEVANCE,),
+    "hero": (REGION, PROMINENCE),
+    "component": (COMPONENT,),
+    "region": (REGION,),
+    "above": (REGION, PROMINENCE),
 }
 
 
@@ -84,7 +100,12 @@ def item_mistakes(row: Row, verdict: PageVerdict) -> list[Mistake]:
     laid_out = ", ".join(f"{b.source} ({b.region}, {b.component})" for b in page.blocks.values())
     return mistakes + [
         Mistake(
-            "invariant", site, visitor, laid_out or "an empty page", _invariant(check), "broken"
+            kind="invariant",
+            site=site,
+            asked=visitor,
+            chosen=laid_out or "an empty page",
+            right=_invariant(check),
+            why="; ".join(_breach(check, page)),
         )
         for check in row.reference["invariants"]
         if not page.keeps(check)
@@ -148,10 +169,13 @@ def _label_line(label: Label, verdict: PageVerdict | None) -> list[str]:
 def _causes(label: Label, answer: Answer | None, verdict: PageVerdict) -> Iterator[str]:
     page, source = verdict.page, label["source"]
     if answer is not None:
-        if answer.outcome is None:
-            yield f"invalid: {answer.fault}" if answer.fault else "no answer"
+        if answer.fault:
+            yield answer.fault
+        elif answer.outcome in label["accept"]:
+            yield "the answer was right"
         else:
-            yield "right answer" if answer.outcome in label["accept"] else "wrong answer"
+            graded = (its for its in verdict.questions if its.name == label["questionId"])
+            yield from filter(None, map(odds, graded))
         by = verdict.deciders[label["questionId"]]
         fit = verdict.fits[verdict.item.group(label["kind"])]
         if by == DEFAULT and answer.outcome is not None:
@@ -162,7 +186,27 @@ def _causes(label: Label, answer: Answer | None, verdict: PageVerdict) -> Iterat
     if source in page.blocks:
         yield from page.blocks[source].adjustments
     yield from (f"left out: {_why_left_out(p)}" for p in page.excluded if p.source == source)
-    yield "the page still meets the label" if page.meets(label) else "the page misses the label"
+    if page.meets(label):
+        yield "the page still meets the label"
+    elif source in page.blocks and label["kind"] != RELEVANCE:
+        yield f"the page has {_value(label, page.outcome(label['kind'], source))}"
+
+
+def _breach(check: Mapping[str, Any], page: Page) -> Iterator[str]:
+    """Who decided the fate of each source that a broken invariant names."""
+    named = [check.get("source"), check.get("below"), *check.get("sources", ())]
+    yield from (
+        f"{p.source} is left out: {_why_left_out(p)}" for p in page.excluded if p.source in named
+    )
+    kinds = _RESTS_ON.get(check["type"], ())
+    for block in (block for block in page.blocks.values() if block.source in named):
+        decided = [
+            f"{_WHO[decision.by]} decided the {kind.partition('.')[2]} of {block.source}"
+            for kind, decision in block.decisions.items()
+            if kind in kinds
+        ]
+        yield from decided
+        yield from (f"{block.source}: {adjustment}" for adjustment in block.adjustments)
 
 
 def _answer(label: Label, answer: Answer | None) -> str:

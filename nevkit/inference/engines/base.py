@@ -85,6 +85,8 @@ class Engine(ABC):
     """What the user should know of how it was set up. A run passes them on."""
     adapted: Mapping[str, Any] = {}
     """What a server has forced on the requests so far. It is replaced, never changed."""
+    reads_reference = False
+    """Whether it may answer the same request otherwise when the row's reference changes."""
 
     def check(self, jobs: Iterable[Job]) -> None:  # noqa: B027 (most have nothing to check)
         """Raise if these cannot be done on this machine. Called before `identify`."""

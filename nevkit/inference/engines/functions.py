@@ -25,6 +25,7 @@ Answered = list[tuple[Job, Reply]]
 class BaselineEngine(Engine):
     def __init__(self, name: str, baseline: Baseline) -> None:
         self.name, self.baseline = name, baseline
+        self.reads_reference = baseline.briefing is not None
 
     def identify(self) -> Identity:
         return Identity(self.name, self.name, checkpoint={"version": __version__})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nevkit.core.errors import BenchError, quoted
-from nevkit.core.prediction import PREDICTIONS_FORMAT
+from nevkit.core.prediction import PREDICTIONS_FORMAT, PROBE_KEY
 from nevkit.inference.runner.journal import Journal
 from nevkit.inference.runner.plan import Plan
 from nevkit.inference.runner.tally import has_failed
@@ -52,6 +52,9 @@ def take_stock(
             f"{journal.location} may hold two models' answers: the model changed during its run. "
             f"{AFRESH}"
         )
+    if (PROBE_KEY in meta) != (PROBE_KEY in plan.meta):
+        writer = "`probe`" if PROBE_KEY in meta else "a run, not by `probe`"
+        raise BenchError(f"{journal.location} was written by {writer}. Choose another file.")
     for name in ("benchmark", "config", "protocol"):
         if meta.get(name) != plan.meta[name]:
             raise BenchError(

@@ -31,6 +31,19 @@ class Saving:
     """Take the same function for the same model, with a warning."""
 
 
+def saving_to(
+    out: str | os.PathLike[str] | None,
+    overwrite: bool,
+    resume: bool,
+    *,
+    trusts_functions: bool = True,
+) -> Saving | None:
+    """Where saving is optional."""
+    if out is None and resume:
+        raise BenchError("There is nothing to resume from. Name the file with --out (out=).")
+    return None if out is None else Saving(out, overwrite, resume, trusts_functions)
+
+
 @dataclass(frozen=True)
 class Outcome:
     meta: Mapping[str, Any]

@@ -25,7 +25,7 @@ def test_the_table_and_the_json_say_the_same(cli, benchmark):
     assert [line[9:] for line in table.splitlines() if "[RAISED]" in line] == found["raised"]
     for finding in found["findings"]:
         if finding["raised"] or not finding["check"].startswith("baseline:"):
-            assert finding["summary"] in flowing(table)
+            assert flowing(finding["summary"]) in flowing(table)
 
 
 def test_a_corrected_score_stands_beside_the_official_one():

@@ -62,7 +62,7 @@ def test_every_format_has_the_same_rows(cli, benchmark):
     assert list(board.to_pandas().columns) == list(lines[0])
     cells = [[cell.text or "" for cell in row] for row in parsed(written("markdown")).iter("tr")]
     printed = [line.split() for line in written("table").splitlines()]
-    assert len(cells) == len(rows) + 1
+    assert len(cells) == 1 + len(rows) + len(board["blind_baselines"])
     assert all(" ".join(line).split() in printed for line in cells)
 
 
@@ -73,7 +73,8 @@ def test_web4_s_decision_accuracy_never_stands_alone():
 
 
 def test_names_stay_text_in_markdown(hostile):
-    names = [row[1] for row in parsed(hostile.to_markdown()).iter("tr")][-len(NAMES) :]
+    *names, blind = [row[1] for row in parsed(hostile.to_markdown()).iter("tr")][-len(NAMES) - 1 :]
+    assert blind.text.endswith("(blind baseline)")
     assert [(cell.text, len(cell)) for cell in names] == [(as_text(name), 0) for name in NAMES]
 
 

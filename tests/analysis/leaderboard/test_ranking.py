@@ -132,7 +132,8 @@ def test_with_nothing_published_the_first_run_sets_the_terms():
 
 def test_records_that_are_not_steps_show_their_accuracy():
     rows = rows_of("nev", records=[{"questions": {"spam": {"type": "noul", "label": True}}}])
-    assert "1     predictions    100.0%" in str(leaderboard("nev", scored(rows, labels_of)))
+    table = str(leaderboard("nev", scored(rows, labels_of)))
+    assert "1 predictions 100.0%" in " ".join(table.split())
 
 
 def test_a_run_named_like_a_published_row_is_told_from_it():

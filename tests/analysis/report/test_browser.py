@@ -72,12 +72,14 @@ def test_a_mistake_says_what_was_asked_chosen_and_right_and_why(visit):
     record = fair_records(1)[0]
     target, questions = target_of(record), record["questions"]
     other = next(option for option in target["criteria"] if option != target["label"])
-    answer = {name: q["label"] if q is not target else other for name, q in questions.items()}
+    unsure = {"probabilities": dict.fromkeys(target["criteria"], 0.0) | {other: 0.7}}
+    unsure["probabilities"][target["label"]] = 0.3
+    answer = {name: q["label"] if q is not target else unsure for name, q in questions.items()}
     page = visit(report("nev", scored(rows_of("nev", records=[record]), lambda _: answer)).html)
     asked, chosen, right, why = page.locator("#list dd").all_inner_texts()
     assert target["instructions"]["step"] in asked
     assert (chosen, right) == (target["criteria"][other], target["criteria"][target["label"]])
-    assert "another option" in why
+    assert "the right answer ranked 2 of" in why
     page.click("#list summary")
     assert record["state"]["page"]["url"] in page.inner_text("#list details:has(.part)")
 

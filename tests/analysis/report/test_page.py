@@ -76,6 +76,21 @@ def test_runs_are_compared_with_the_first():
     assert "not comparable" not in words(page.find(".//main"))
 
 
+def test_every_significant_difference_is_shown_and_of_the_others_only_the_main_ones():
+    rows = rows_of("nev", records=fair_records(60))
+    runs = {
+        "right": scored(rows, labels_of),
+        "hasty": scored(rows, lambda row: labels_of(row) | {"done": True}),
+    }
+    lines = lines_of(page_of("nev", runs), ".differences tbody")
+    assert {line[2]: line[1] for line in lines} == {
+        **dict.fromkeys(
+            ["Steps fully right", "Operation accuracy", "Target accuracy"], "not distinguishable"
+        ),
+        **dict.fromkeys(["Done too early", "Question accuracy", "Done accuracy"], "worse"),
+    }
+
+
 def test_runs_that_cannot_be_compared_are_said_to_be():
     other = rows_of("nev", split="calibration")
     page = page_of("nev", {"a": scored(ROWS, "first"), "b": scored(other, "first")})
@@ -87,7 +102,7 @@ def test_web4_s_raw_accuracy_and_engine_share_stand_beside_each_decision_accurac
     rows = rows_of("web4")
     runs = {name: scored(rows, name) for name in ("rules", "random")}
     page = page_of("web4", runs)
-    assert [line[2] for line in lines_of(page, ".differences tbody")] == [
+    assert [line[2] for line in lines_of(page, ".differences tbody")][:3] == [
         "Decision accuracy", "Raw accuracy", "Engine share",
     ]  # fmt: skip
     for site, _, *cells in lines_of(page, "#breakdowns .panel:last-child tbody"):
@@ -104,7 +119,7 @@ def test_the_published_rows_appear_beside_a_comparable_run():
     runs = {"whole": scored(official, labels_of), "part": scored(official[:9], labels_of)}
     assert [line[0] for line in lines_of(page_of("nev", runs), "#leaderboard tbody")] == [
         "whole", "Nev-0.8B published", "Jev published", "Laya published",
-        "part not comparable: only a part of the rows",
+        "part not comparable: only a part of the rows", "first blind baseline, not ranked",
     ]  # fmt: skip
 
 
@@ -209,6 +224,17 @@ def test_private_text_stays_out_unless_asked_for():
         written = report("nev", result, include_private=True).html
     assert "secret 11" in written
     assert "Do not publish it." in written
+
+
+def test_a_private_mistake_is_explained_without_its_text():
+    records = fair_records(1)
+    records[0]["questions"]["operation"]["criteria"] |= {"HOVER": "secret"}
+    target_of(records[0])["criteria"] = dict.fromkeys(target_of(records[0])["criteria"], "secret")
+    rows = restated(rows_of("nev", records=records), private=True)
+    odds = {"probabilities": {"CLICK": 0.1, "FILL": 0.1, "SELECT": 0.1, "HOVER": 0.7}}
+    written = report("nev", scored(rows, lambda row: labels_of(row) | {"operation": odds})).html
+    assert "only the operation is wrong; the right answer tied for rank 2 of 4" in written
+    assert "secret" not in written
 
 
 def test_mind2web_s_own_rows_are_private(tmp_path, cli):

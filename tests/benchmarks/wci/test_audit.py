@@ -36,7 +36,8 @@ def test_a_clean_benchmark_raises_nothing(tmp_path):
     ],
 )
 def test_a_planted_fault_is_found_and_nothing_else(tmp_path, check, fault):
-    assert raised(tmp_path, shop("faulty", **fault)) == {check: ["faulty"]}
+    checks = [check, *["ground_truth"] * ("rawSelectors" in fault)]
+    assert raised(tmp_path, shop("faulty", **fault)) == {name: ["faulty"] for name in checks}
 
 
 def test_a_target_that_is_no_node_is_unwinnable(tmp_path):
@@ -67,6 +68,9 @@ def test_the_known_flaws_are_found_in_the_real_data(reference):
         "median_rows": 6,
     }
     assert {"flight-booking", "social-feed"}.isdisjoint(hints.ids)
+    truth = found["ground_truth"]
+    assert set(truth.ids) == {"admin-dashboard", "banking", "job-board", "social-feed"}
+    assert "not standard CSS" in truth.figures["faults"]["admin-dashboard"][0]
     assert found["unwinnable"].ids == ["admin-dashboard"]
     accepted = {id: n["accepted"] for id, n in found["wrong_elements_accepted"].figures.items()}
     assert accepted == {"banking": 3, "job-board": 2, "social-feed": 9}

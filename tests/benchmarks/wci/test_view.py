@@ -1,5 +1,7 @@
 """Rows and mistakes as a person reads them."""
 
+import pytest
+
 from nevkit.analysis.show import show
 from tests.support.wci import (
     DEMO,
@@ -34,11 +36,42 @@ def test_only_a_failure_is_a_mistake():
     (mistake,) = TASK.mistakes(ROW, judge(ROW, ROW.columns["expected"]))
     assert (mistake.kind, mistake.site) == ("coverage too low", "seed-shop")
     assert mistake.chosen == mistake.right
-    assert mistake.why == "coverage too low: 0.25 is below 0.6"
+    assert mistake.why.startswith("0.25 is below 0.6; the reply lists no steps, where the")
 
 
 def test_a_mistake_says_when_the_prompt_lacks_the_target(tmp_path):
     folder = write_scenarios(tmp_path, shop("north", before="<p>Filler</p>" * 60))
     (row,) = load_rows(folder, config="dom-outline").values()
     (mistake,) = TASK.mistakes(row, judge(row, None))
-    assert mistake.why == "no answer (the prompt does not show the target)"
+    assert mistake.why == "the prompt does not show the target"
+
+
+def why(approach, reply, **options):
+    row = cached_rows(DEMO)[f"greenhouse-vents.multi-step.primary/{approach}"]
+    (mistake,) = TASK.mistakes(row, judge(row, reply, **options))
+    assert mistake.kind not in mistake.why
+    return mistake.why
+
+
+@pytest.mark.parametrize(
+    ("approach", "reply", "said"),
+    [
+        ("raw-html", plan("button.save"), "twin of the target"),
+        ("raw-html", plan("button.save"), "the target is match 2 of 2"),
+        ("raw-html", plan("#north-vents"), "the target is inside that"),
+        ("interactive-candidates", plan("6"), "twin of the target"),
+        ("interactive-candidates", "9", "bare number"),
+        ("wci-grounding", plan("save-south"), "a competitor of the target; the prompt lists it as"),
+        ("wci-grounding", plan("nav-water"), "the prompt does not list it"),
+        ("wci-grounding", plan("save-nortj"), "the nearest id is 'save-north'"),
+    ],
+)
+def test_why_says_more_than_the_reason(approach, reply, said):
+    assert said in why(approach, reply)
+
+
+@pytest.mark.parametrize("scoring", ["paper", "corrected"])
+def test_another_text_is_no_twin(scoring):
+    assert (
+        why("interactive-candidates", plan("5"), scoring=scoring) == "it names <button.btn> Reset"
+    )

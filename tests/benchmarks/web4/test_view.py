@@ -57,7 +57,8 @@ def test_a_wrong_answer_is_a_mistake_even_where_the_rules_hid_it():
     assert (first.kind, first.site, first.right, len(others)) == ("A.relevance", "ferry", "yes", 3)
     assert first.chosen == "no (confidence 1.00)"
     assert first.why == (
-        "wrong answer; its group is uncalibrated; the rules decided; the page still meets the label"
+        "the right answer got no probability; its group is uncalibrated; the rules decided; "
+        "the page still meets the label"
     )
 
 
@@ -65,9 +66,12 @@ def test_a_right_answer_lost_to_rounding_and_a_broken_invariant_are_explained():
     museum = [row for row in rows_of(DEMO) if row.columns["site"] == "museum"]
     verdicts = judged(museum, [answers_to(row, sure=0.95) for row in museum])
     whys = [m.why for pair in zip(museum, verdicts, strict=True) for m in TASK.mistakes(*pair)]
-    assert any("right answer; its confidence, 0.8999999999999999, is below" in why for why in whys)
+    assert any(
+        "the answer was right; its confidence, 0.8999999999999999, is below" in why for why in whys
+    )
     verdicts = judged(museum, [None] * len(museum))
     found = [m for pair in zip(museum, verdicts, strict=True) for m in TASK.mistakes(*pair)]
-    assert "getting-there is shown as route-button" in {
-        m.right for m in found if m.kind == "invariant"
-    }
+    whys = {m.right: m.why for m in found if m.kind == "invariant"}
+    assert whys["getting-there is shown as route-button"] == (
+        "the default decided the component of getting-there"
+    )

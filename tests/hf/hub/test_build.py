@@ -12,7 +12,7 @@ from huggingface_hub import DatasetCard
 import nev_bench
 from nevkit.cli.main import main
 from nevkit.core import registry
-from nevkit.core.errors import BenchError
+from nevkit.core.errors import BenchError, BenchWarning
 from nevkit.hf.api import build
 from nevkit.hf.columns import stored
 from nevkit.hf.manifest import MANIFEST, read_manifest
@@ -162,6 +162,7 @@ def test_rebuilding_keeps_what_was_added_and_refuses_to_lose_an_edit(folder):
         "LICENSE.txt",
         "README.md",
         MANIFEST,
+        "eval.yaml",
         "heldout",
     }
     (folder / "README.md").write_text("edited")
@@ -171,9 +172,19 @@ def test_rebuilding_keeps_what_was_added_and_refuses_to_lose_an_edit(folder):
     assert len(build("nev", folder, data_dir=DEMO)["files"]) == 4
 
 
+def test_a_folder_without_id_lists_builds_its_heldout_steps(folder, tmp_path):
+    shutil.copytree(Path(DEMO, "heldout"), tmp_path / "data/heldout")
+    with pytest.warns(BenchWarning, match="nothing of mind2web-ids"):
+        written = build("nev", folder, data_dir=tmp_path / "data")
+    assert [file["config"] for file in written["files"]] == ["heldout", "heldout"]
+    assert datasets.get_dataset_config_names(str(folder)) == ["heldout"]
+    assert not (folder / "mind2web-ids").exists()
+
+
 def test_a_failed_build_leaves_the_earlier_one(folder, built, tmp_path):
     data = shutil.copytree(DEMO, tmp_path / "data")
-    shutil.rmtree(data / "mind2web-ids")
+    for path in data.glob("mind2web-ids/m2w_test_domain.*"):
+        path.unlink()
     with pytest.raises(BenchError, match="mind2web-ids"):
         build("nev", folder, data_dir=data)
     assert contents(folder) == contents(built["nev-bench"])

@@ -1,16 +1,17 @@
-import re
 import sys
-from pathlib import Path
 from types import ModuleType
 
 import huggingface_hub
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
 from nevkit.core import registry
 from nevkit.core.errors import BenchError
 from nevkit.hf.api import score
+from nevkit.hf.manifest import read_manifest
 from nevkit.predictions.selection import Selection
+from tools.fixtures.steps import write_lines
 
 
 def scored(benchmark, **keywords):
@@ -55,17 +56,24 @@ class TestWithTheHubsTypes:
             assert f"{result[name + '_ci'][1]:.4f}" in entry.notes
             assert entry.notes.endswith(result["signature"])
 
-    @pytest.mark.parametrize("benchmark", ["nev-bench", "web4-bench", "wci-bench"])
-    def test_the_documented_eval_yaml_lists_the_default_ids(self, benchmark):
-        page = (Path(__file__).parents[3] / "docs/hub.md").read_text("utf-8")
-        files = map(yaml.safe_load, re.findall(r"(?s)```yaml\n(.*?)```", page))
-        (tasks,) = (file["tasks"] for file in files if file["name"] == benchmark)
-        result = scored(benchmark)
-        # Some rates need other data or options, and a task must be there for each.
-        result.figures.update(dict.fromkeys(result.task.info.rates, 0.5))
-        written = entries(result.to_eval_results("me/data"))
-        assert [task["id"] for task in tasks] == [entry.task_id for entry in written]
-        assert all(task["id"].startswith(f"{task['config']}_{task['split']}_") for task in tasks)
+    @pytest.mark.slow
+    @pytest.mark.parametrize("benchmark", registry.BENCHMARKS)
+    def test_a_builds_eval_yaml_lists_just_the_ids_of_its_scores(self, benchmark, built):
+        listed = yaml.safe_load((built[benchmark] / "eval.yaml").read_text("utf-8"))
+        assert list(listed) == ["name", "description", "evaluation_framework", "tasks"]
+        tasks, written = [task.config for task in registry.benchmark(benchmark).tasks], []
+        for shard in read_manifest(built[benchmark]).shards:
+            if shard.config in tasks:
+                rows = pq.read_table(built[benchmark] / shard.path).to_pylist()
+                result = score(benchmark, [None] * len(rows), rows)
+                # Some rates need other data or options, and a task must be there for each.
+                result.figures.update(dict.fromkeys(result.task.info.rates, 0.5))
+                written += [
+                    {"id": entry.task_id, "config": shard.config, "split": shard.split}
+                    for entry in entries(result.to_eval_results("me/data"))
+                ]
+        assert listed["tasks"] == written
+        assert len({task["id"] for task in written}) == len(written) > 0
 
     def test_a_task_id_gives_one_entry_with_its_revision_and_source(self):
         result = scored("nev", flat=True)
@@ -87,3 +95,13 @@ class TestWithTheHubsTypes:
         status, printed, _ = cli("score", "nev", out, *flags)
         expected = score("nev", out, data_dir=registry.demo_folder("nev"))["steps_fully_right"]
         assert (status, entries(printed)[0].value) == (0, expected)
+
+    def test_pooled_splits_are_said_to_have_no_task(self, cli, tmp_path):
+        both = {"data_dir": registry.demo_folder("nev"), "split": ["calibration", "test"]}
+        ids = Selection.of("nev", both).all_ids()
+        run = write_lines(tmp_path / "run.jsonl", [{"id": id, "prediction": None} for id in ids])
+        (tmp_path / "ids").write_text("\n".join(ids))
+        flags = ["--demo", "--format", "eval-results", "--dataset-id", "me/data"]
+        for rows, is_pooled in ((["--ids", tmp_path / "ids"], True), ([], False)):
+            status, _, said = cli("score", "nev", run, *flags, *rows)
+            assert (status, "No task of a built eval.yaml" in said) == (0, is_pooled)

@@ -100,11 +100,16 @@ def published_rows(variant: str) -> list[LeaderboardRow]:
     ]
 
 
+def _has_no_lists(options: DataOptions) -> bool:
+    folder = open_nev(options)
+    return not any(find_list(folder, s, v) for s in facts.LISTED_SPLITS for v in facts.VARIANTS)
+
+
 class IdsConfig(Config):
     benchmark = "nev-bench"
     config = "mind2web-ids"
     description = "The IDs of nev-bench's Mind2Web steps, without any of Mind2Web's content."
-    info = ConfigInfo(data_options=[REVISION], follows_id_list=True)
+    info = ConfigInfo(data_options=[REVISION], follows_id_list=True, is_absent=_has_no_lists)
 
     def splits(self, options: DataOptions) -> tuple[str, ...]:
         return facts.LISTED_SPLITS

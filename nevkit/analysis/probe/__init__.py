@@ -1,0 +1,1 @@
+"""Asking a model the same rows again with one thing changed."""
