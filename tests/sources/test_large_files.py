@@ -124,4 +124,7 @@ def test_no_command_keeps_the_requests(command, tmp_path, monkeypatch):
         return found
 
     peak(2)
-    assert (peak(400) - peak(150)) / 250 < 14_000
+    # Now and then Python rebuilds its table of interned strings. That takes megabytes, whatever
+    # the input, and never happens in two runs in a row.
+    small, large = (min(peak(count), peak(count + 1)) for count in (150, 400))
+    assert (large - small) / 250 < 14_000
