@@ -65,6 +65,11 @@ def _no_warning_shown_yet():
     errors._shown.clear()
 
 
+def pytest_collection_modifyitems(items):
+    """The tutorial takes minutes, so it starts while the other workers still have tests to run."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")
+
+
 def pytest_runtest_setup(item):
     wanted = os.environ.get("NEV_BENCH_EXTRAS", "").split(",")
     for extra in EXTRAS:
